@@ -1,0 +1,98 @@
+"""The pass table's vocabulary: its predictors, their levels, and words for people."""
+
+import pandas as pd
+
+LOCATION = ["carrier_x", "carrier_y"]
+NUMERIC = [
+    "duration",
+    "carrier_defender_distance",
+    "dangerous_options",
+    "line_break_options",
+    "best_distance",
+    "best_defender_distance",
+    "best_defenders_within_5m",
+    "lane_defenders",
+    "lane_defender_distance",
+    "unit_spread",
+]
+ENGAGEMENTS = ["pressure", "pressing", "counter_press", "recovery_press"]
+FLAGS = ["organised_defense", "inside_defensive_shape", *ENGAGEMENTS]
+
+POSITION_GROUPS = {
+    "centre_back": ["CB", "LCB", "RCB"],
+    "wide_back": ["LB", "RB", "LWB", "RWB"],
+    "midfield": ["DM", "LDM", "RDM", "CM", "AM"],
+    "winger": ["LM", "RM", "LW", "RW"],
+    "forward": ["CF", "LF", "RF"],
+}
+GROUP_OF = {role: group for group, roles in POSITION_GROUPS.items() for role in roles}
+NO_GROUP = ["GK", "SUB"]
+# The back line and the midfield: the players whose spread is measured.
+DEFENSIVE_UNIT = [role for role in GROUP_OF if role not in ("LW", "RW", "CF", "LF", "RF")]
+
+# The first level of each is the reference in the models.
+CATEGORIES = {
+    "position_group": list(POSITION_GROUPS),
+    "game_state": ["drawing", "losing", "winning"],
+}
+PREDICTORS = [*LOCATION, *NUMERIC, *FLAGS, *CATEGORIES]
+
+# In the order in which they are applied.
+EXCLUSIONS = {
+    "no_target": "No target identified",
+    "no_realistic_option": "No realistic option",
+    "header_or_hand": "Header or throw",
+    "unmatched": "Not matched to tracking",
+    "overreach": "Overreach",
+    "short": "One touch or very short",
+    "disruption": "Disrupted play",
+    "goalkeeper": "Goalkeeper involved",
+    "no_tracking": "Players not tracked",
+    "incomplete": "A value is missing",
+}
+
+LABELS = {
+    "carrier_x": "Carrier's position upfield",
+    "carrier_y": "Carrier's position across",
+    "duration": "Time on the ball",
+    "carrier_defender_distance": "Space around carrier",
+    "dangerous_options": "Dangerous options",
+    "line_break_options": "Line-breaking options",
+    "best_distance": "Distance to best option",
+    "best_defender_distance": "Space around best option",
+    "best_defenders_within_5m": "Defenders near best option",
+    "lane_defenders": "Defenders in lane",
+    "lane_defender_distance": "Lane clearance",
+    "unit_spread": "Defensive spread",
+    "organised_defense": "Organised defence",
+    "inside_defensive_shape": "Inside defensive shape",
+    "pressure": "Pressure",
+    "pressing": "Pressing",
+    "counter_press": "Counter-press",
+    "recovery_press": "Recovery press",
+    "position_group": "Position group",
+    "game_state": "Game state",
+    "realistic_options": "Realistic options",
+    "centre_back": "Centre-back",
+    "wide_back": "Wide back",
+    "midfield": "Midfield",
+    "winger": "Winger",
+    "forward": "Forward",
+    "drawing": "Drawing",
+    "losing": "Losing",
+    "winning": "Winning",
+}
+
+
+def modelled(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of a pass or option table that are not excluded, with their flags as plain bool."""
+    if "excluded" in table:
+        table = table[table["excluded"].isna() | table["excluded"].eq("")]
+    flags = [name for name in ["suboptimal", *FLAGS] if name in table]
+    # A table read back from CSV holds its flags as objects. Text is left alone: "False" is true.
+    complete = [
+        name
+        for name in flags
+        if table[name].notna().all() and pd.api.types.infer_dtype(table[name]) == "boolean"
+    ]
+    return table.astype(dict.fromkeys(complete, bool))

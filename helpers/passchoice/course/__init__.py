@@ -1,0 +1,1 @@
+"""Build the book, and set, check and grade work on it."""

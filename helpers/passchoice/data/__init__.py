@@ -1,0 +1,1 @@
+"""Find, fetch and read SkillCorner's files. No other code knows their columns or layouts."""

@@ -1,0 +1,1 @@
+"""Pitches, charts and in-page widgets, in one look."""

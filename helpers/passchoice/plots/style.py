@@ -1,0 +1,66 @@
+"""The book's one look: Okabe and Ito's colour-blind-safe palette, on figures sized for a phone."""
+
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PURPLE, SKY, YELLOW = "#CC79A7", "#56B4E9", "#F0E442"
+INK, GREY, PALE = "#222222", "#6B6B6B", "#E3E3E3"
+PALETTE = [BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY]
+
+# What a colour means, wherever it appears.
+ATTACK, DEFENCE = BLUE, VERMILION
+BEST, CHOSEN = GREEN, INK
+OURS, STUDY = BLUE, ORANGE
+SEQUENTIAL, DIVERGING = "cividis", "RdBu"
+
+# At 5 inches, 11-point text is still about 10 pixels high on a 375-pixel screen.
+WIDTH = 5.0
+
+LOOK: dict[Any, Any] = {
+    "figure.figsize": (WIDTH, 3.2),
+    "figure.facecolor": "white",
+    "font.size": 11,
+    "text.color": INK,
+    "axes.titlesize": 12,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.labelcolor": INK,
+    "axes.edgecolor": GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": mpl.cycler(color=PALETTE),
+    "grid.color": PALE,
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "lines.linewidth": 2,
+}
+
+
+def use() -> None:
+    """Give every later figure the book's look."""
+    mpl.rcParams.update(LOOK)
+
+
+def figure(height: float = 3.2, rows: int = 1, **subplots: Any) -> tuple[Figure, Any]:
+    """A figure of the book's width and this height in inches, with its axes (one for each row)."""
+    use()
+    fig = Figure(figsize=(WIDTH, height), layout="constrained")
+    return fig, fig.subplots(rows, **subplots)
+
+
+def literal(name: object) -> str:
+    """A player's or team's name, safe to draw: Matplotlib reads text between dollars as maths."""
+    return str(name).replace("$", r"\$")
+
+
+def as_percent(ax: Axes, axis: str = "y") -> None:
+    """Label an axis of fractions as percentages."""
+    from matplotlib.ticker import PercentFormatter
+
+    getattr(ax, f"{axis}axis").set_major_formatter(PercentFormatter(1))

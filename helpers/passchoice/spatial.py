@@ -1,0 +1,87 @@
+"""Geometry on plain arrays, in metres.
+
+A point is an array whose last axis is (x, y): shape (2,) for one pass, (n, 2) for many. A group of
+players has one more axis, (k, 2) or (n, k, 2), and is NaN where a player is absent.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+# Positions come in centimetres, so a defender can stand exactly on a boundary. This margin keeps
+# floating-point error from deciding which side he is on.
+_MARGIN = 1e-9
+
+
+def _points(points: ArrayLike) -> np.ndarray:
+    """Points as complex numbers x + iy, for which `abs` is length."""
+    return np.ascontiguousarray(points, dtype=float).view(complex)[..., 0]
+
+
+def distance(start: ArrayLike, end: ArrayLike) -> np.ndarray:
+    """The straight-line distance between two points."""
+    return np.abs(_points(end) - _points(start))
+
+
+def distances(point: ArrayLike, players: ArrayLike) -> np.ndarray:
+    """The distance from a point to each player."""
+    return np.abs(_points(players) - _points(point)[..., None])
+
+
+def smallest(values: np.ndarray) -> np.ndarray:
+    """The least value among the players who are present; NaN if none is."""
+    return np.fmin.reduce(values, axis=-1)
+
+
+def nearest(point: ArrayLike, players: ArrayLike) -> np.ndarray:
+    """The distance from a point to the nearest player."""
+    return smallest(distances(point, players))
+
+
+def count_within(point: ArrayLike, players: ArrayLike, radius: float) -> np.ndarray:
+    """How many players are at most `radius` from a point."""
+    return (distances(point, players) <= radius + _MARGIN).sum(axis=-1)
+
+
+def lane(
+    start: ArrayLike, end: ArrayLike, players: ArrayLike, width: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each player: is he in the lane of a pass, and how far is he from the pass?
+
+    The lane is the rectangle of this width around the segment from `start` to `end`, with its
+    ends but not its sides. The distance is to the segment, not to the line through it.
+    """
+    origin = _points(start)[..., None]
+    step = _points(end)[..., None] - origin
+    length = np.abs(step)
+    # Turn the pitch so that the pass runs along the x axis.
+    turned = (_points(players) - origin) * np.exp(-1j * np.angle(step))
+    along, across = turned.real, np.abs(turned.imag)
+    overshoot = along - np.clip(along, 0, length)
+    inside = (np.abs(overshoot) <= _MARGIN) & (across < width / 2 - _MARGIN) & (length > 0)
+    return inside, np.sqrt(overshoot**2 + across**2)
+
+
+def spread(players: ArrayLike) -> np.ndarray:
+    """The sum of the players' squared distances to their centroid, in m²; NaN without players."""
+    points = _points(players)
+    present = ~np.isnan(points)
+    count = present.sum(axis=-1)
+    centroid = np.nansum(points, axis=-1) / np.maximum(count, 1)
+    squares = np.abs(points - centroid[..., None]) ** 2
+    return np.where(count > 0, np.nansum(squares, axis=-1), np.nan)
+
+
+def option_geometry(
+    carrier: ArrayLike, option: ArrayLike, defenders: ArrayLike, lane_width: float
+) -> dict[str, np.ndarray]:
+    """The five measures of how far away, how marked and how screened an option is."""
+    in_lane, to_lane = lane(carrier, option, defenders, lane_width)
+    separation = nearest(option, defenders)
+    known = np.where(np.isnan(separation), np.nan, 1.0)  # nobody tracked is not nobody there
+    return {
+        "distance": distance(carrier, option),
+        "defender_distance": separation,
+        "defenders_within_5m": count_within(option, defenders, 5.0) * known,
+        "lane_defenders": in_lane.sum(axis=-1) * known,
+        "lane_defender_distance": smallest(to_lane),
+    }
