@@ -1,0 +1,74 @@
+"""What is planted in a simulated league, and how that league likes to play."""
+
+from dataclasses import dataclass, replace
+
+# Many passes are settled by the options alone (there may be only one), so a push inside the
+# choice rule shows up weaker in a model of all passes. Pushes are divided by this to make up
+# for it; the truth that a league ships measures what came through.
+DILUTION = 0.65
+
+
+@dataclass(frozen=True)
+class Effects:
+    """The sizes of the planted effects. Set one to 0 to switch it off.
+
+    The first six are log odds of picking the best option. The last four are the weights of the
+    choice rule, a conditional logit over the open options.
+
+    Attributes:
+        player_sd: Spread of the players' own effects.
+        role_gap: Attacking and central midfielders minus defensive midfielders.
+        team_sd: Spread of the attacking teams' effects.
+        recovery_press: A defender is chasing back at the carrier.
+        organised_defense: The defence is in shape.
+        location: Per 25 m that the carrier stands further up the pitch.
+        overreach_sd: Spread of the teams' log odds of trying an overreach.
+        marking_sd: Spread of the defenders' marking: the extra share of the way from his zone
+            to his man that a defender goes.
+        team_marking_sd: Spread of the part of marking that a whole team shares.
+        log_distance: Weight on the log of the pass's length in metres.
+        forward_gain: Weight on each metre gained towards the goal.
+        log_separation: Weight on log(1 + metres from the option to his nearest defender).
+        log_lane_clearance: Weight on log(1 + metres from the lane to its nearest defender).
+    """
+
+    player_sd: float = 0.36
+    role_gap: float = 0.36
+    team_sd: float = 0.14
+    recovery_press: float = 0.3
+    organised_defense: float = -0.2
+    location: float = 0.2
+    overreach_sd: float = 0.3
+    marking_sd: float = 0.18
+    team_marking_sd: float = 0.07
+    log_distance: float = -0.7
+    forward_gain: float = 0.02
+    log_separation: float = 1.0
+    log_lane_clearance: float = 0.7
+
+    def without_people(self) -> "Effects":
+        """The same situations, but with every player, role and team alike."""
+        return replace(
+            self,
+            player_sd=0.0,
+            role_gap=0.0,
+            team_sd=0.0,
+            overreach_sd=0.0,
+            marking_sd=0.0,
+            team_marking_sd=0.0,
+        )
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a whole league plays, as multiples of the sample's; 0.5 to 2 still looks like football.
+
+    Attributes:
+        directness: How much carriers look forward for their options.
+        pressing: How tightly defenders close down and mark.
+        tempo: How quickly carriers release the ball.
+    """
+
+    directness: float = 1.0
+    pressing: float = 1.0
+    tempo: float = 1.0
