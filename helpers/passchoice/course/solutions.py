@@ -111,7 +111,7 @@ def _student_code(parts: list[Region], needed: set[str]) -> str:
     first_use = {name.id: name.ctx for name in reversed(names)}
     read_here = {name.id for name in names if isinstance(name.ctx, ast.Load)}
     wanted = needed | read_here
-    needed -= first_use.keys()
+    needed -= set(first_use)
     needed |= {name for name, use in first_use.items() if isinstance(use, ast.Load)}
 
     lines = []
