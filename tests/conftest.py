@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -27,3 +29,16 @@ def real_data():
     if not (REAL_DATA / "matches").is_dir():
         pytest.skip(f"the three real matches are not in {REAL_DATA}; see the contributing page")
     return REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def sample_site(tmp_path_factory):
+    """The finished site on the sample. PASSCHOICE_SITE names one that is already built."""
+    if built := os.environ.get("PASSCHOICE_SITE"):
+        return Path(built)
+    out = tmp_path_factory.mktemp("sample-site")
+    command = [sys.executable, "-m", "passchoice", "book", "--out", out]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    assert result.returncode == 0, result.stderr
+    assert "Warning from" not in result.stderr, result.stderr
+    return out / "html"

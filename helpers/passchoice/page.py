@@ -5,6 +5,7 @@ Everything is escaped on its way in, so a name from the data can never become ma
 
 import base64
 import io
+import os
 import re
 import sys
 import warnings
@@ -57,10 +58,8 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
         about = f"**Made from {dataset.label}**, with data from SkillCorner."
     if dataset.interpolated:
         about += " The tracking is partly interpolated or extrapolated."
-    if dataset.name not in ("sample", "open"):
+    if dataset.is_private:
         about += " This page embeds data from your own folder: check its licence before sharing it."
-    if dataset.skipped:
-        about += f" Left out as unreadable: {', '.join(map(str, dataset.skipped))}."
 
     used = [
         f"`{settings.definition}` definition",
@@ -75,7 +74,19 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
     if settings.keep_overreach:
         used.append("overreach kept")
     text = f"{about} Settings: {', '.join(used)}."
-    return f'<p class="pc-provenance tex2jax_ignore mathjax_ignore">{_inline(text)}</p>'
+    html = _inline(text) + _skipped(dataset)
+    return f'<div class="pc-provenance tex2jax_ignore mathjax_ignore">{html}</div>'
+
+
+def _skipped(dataset: Dataset) -> str:
+    if not dataset.skipped:
+        return ""
+    items = "".join(
+        f"<li>{match_id}: {escape(problem.replace(f'{dataset.folder}{os.sep}', ''))}</li>"
+        for match_id, problem in dataset.skipped.items()
+    )
+    summary = f"Matches left out because they could not be read: {len(dataset.skipped)}"
+    return f"<details><summary>{summary}</summary><ul>{items}</ul></details>"
 
 
 def _inline(text: str) -> str:

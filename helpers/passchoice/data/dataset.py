@@ -25,7 +25,7 @@ class Dataset:
     """Some matches, before any threshold is applied.
 
     Attributes:
-        name: "sample", "open", or the name of the folder.
+        source: "sample", "open", or the folder's full path: what opens the same data again.
         folder: Where the files are.
         files: Each match's three files, by match id.
         skipped: What is wrong with each match that `skip_bad` left out.
@@ -33,7 +33,7 @@ class Dataset:
         players: One row for each player in each match.
     """
 
-    name: str
+    source: str
     folder: Path
     files: dict[int, MatchFiles]
     skipped: dict[int, str]
@@ -46,6 +46,16 @@ class Dataset:
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.label}>"
+
+    @property
+    def name(self) -> str:
+        """The source without the path that leads to it."""
+        return Path(self.source).name or "data"
+
+    @property
+    def is_private(self) -> bool:
+        """Did it come from a user's own folder, whose licence we cannot know?"""
+        return self.source not in ("sample", "open")
 
     @property
     def simulated(self) -> bool:
@@ -121,7 +131,7 @@ def open_dataset(
     """
     if isinstance(data, Dataset):
         return data if matches is None else data.subset(matches)
-    name, folder = _source(data)
+    source, folder = _source(data)
     found, bad = find_matches(folder)
     if matches is not None:
         ids = _checked_ids(matches, found | bad, folder)
@@ -134,7 +144,7 @@ def open_dataset(
         raise DataError(_report(bad, len(good)))
 
     return Dataset(
-        name,
+        source,
         folder,
         files={match_id: found[match_id][0] for match_id in good},
         stamps={match_id: stamps[match_id] for match_id in good},
@@ -151,7 +161,7 @@ def _source(data: str | os.PathLike[str]) -> tuple[str, Path]:
 
         return "open", fetch()
     folder = Path(data).expanduser().resolve()
-    return folder.name or "data", folder
+    return str(folder), folder
 
 
 def _checked_ids(wanted: Iterable[int], known: Iterable[int], folder: Path) -> list[int]:

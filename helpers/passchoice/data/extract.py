@@ -123,7 +123,8 @@ def _frames(
             np.where(filled, roster.ids[slots], -1),
             np.where(filled[..., None], velocity[at], np.nan).astype(np.float32),
         ]
-    return Frames(*sides, roster.is_keeper[slots] & filled, roster.in_unit[slots] & filled)
+    sides += [roster.is_keeper[slots] & filled, roster.in_unit[slots] & filled]  # of the defenders
+    return Frames(*sides)
 
 
 def _about(match: Match, files: MatchFiles, detected: pd.Series) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Open a file that may be gzipped, and say plainly when it is damaged or too large."""
 
+import gzip
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,7 +61,7 @@ def opened(path: Path, limit: int) -> Iterator[io.BufferedReader]:
                     "Run `git lfs pull` in that clone, or use `passchoice fetch`."
                 )
             yield stream
-    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+    except (EOFError, gzip.BadGzipFile, isal_zlib.IsalError) as error:
         raise DataError(f"{path} is a cut-off or damaged gzip file. {DOWNLOAD_AGAIN}") from error
     except OSError as error:
         raise DataError(

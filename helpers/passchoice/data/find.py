@@ -85,6 +85,11 @@ def find_matches(folder: Path) -> tuple[dict[int, list[MatchFiles]], dict[int, s
     return matches, incomplete
 
 
+def is_match_file(path: Path) -> bool:
+    """Would a file of this name be taken for one of a match's three?"""
+    return any(pattern.fullmatch(path.name) for _, pattern in _PATTERNS)
+
+
 def _expected(kind: str, match_id: object) -> str:
     return " or ".join(name.format(match_id) for name in NAMES[kind])
 

@@ -90,7 +90,8 @@ def _pick(path: Path, wanted: list[int], count_lines: bool) -> dict[int, _Frame]
     Where a batch's first and last frames show that it runs without a gap, `count_lines` goes
     straight to the wanted lines. The result is None if that ever lands on the wrong frame.
     """
-    found, lookup = {}, set(wanted)
+    found: dict[int, _Frame] = {}
+    lookup = set(wanted)
     for batch in _batches(path):
         first, last = _number(batch[0]), _number(batch[-1])
         if count_lines and first >= 0 and last - first == len(batch) - 1:

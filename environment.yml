@@ -1,0 +1,12 @@
+# The same pinned packages as run.py installs, inside a conda environment.
+name: passchoice
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - llvm-openmp # XGBoost needs it on macOS
+  - pip
+  - pip:
+      - -r requirements.txt
+      - -e .

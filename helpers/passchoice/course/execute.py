@@ -1,0 +1,121 @@
+"""Run notebooks with papermill, several at once."""
+
+import logging
+import os
+import queue
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from subprocess import DEVNULL
+from typing import Any
+
+import nbformat
+import papermill
+from joblib import cpu_count
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_core.utils import run_sync
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+from tqdm import tqdm
+
+from passchoice.errors import PassChoiceError
+
+MAX_KERNELS = 4  # each holds the whole dataset in memory
+
+# A kernel runs several notebooks, so that the libraries are imported once. This cell goes first in
+# each and takes away whatever the last one left.
+FRESH_START = """\
+get_ipython().reset(new_session=True)
+__import__("gc").collect()
+if "matplotlib" in __import__("sys").modules:
+    __import__("matplotlib").rcdefaults()
+"""
+
+
+def run_notebooks(
+    notebooks: dict[str, NotebookNode], parameters: dict[str, Any], folder: Path, jobs: int | None
+) -> dict[str, NotebookNode]:
+    """Run each notebook in `folder`, with those parameters that it declares, and return them."""
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    workers = min(jobs or min(cpu_count(), MAX_KERNELS), len(notebooks))
+    idle: queue.SimpleQueue[AsyncKernelManager] = queue.SimpleQueue()
+
+    def run(name: str) -> NotebookNode:
+        kernel = idle.get()
+        try:
+            return _run(name, notebooks[name], parameters, folder, kernel)
+        finally:
+            idle.put(kernel)
+
+    with ExitStack() as stack:
+        pool = ThreadPoolExecutor(workers)
+        stack.callback(pool.shutdown, cancel_futures=True)
+        for _ in range(workers):
+            idle.put(stack.enter_context(_kernel(folder, threads=max(cpu_count() // workers, 1))))
+        futures = {name: pool.submit(run, name) for name in notebooks}
+        stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+        finished = as_completed(futures.values())
+        for future in tqdm(finished, "Running", len(futures), unit=" chapters", leave=False):
+            future.result()
+    return {name: future.result() for name, future in futures.items()}
+
+
+@contextmanager
+def _kernel(folder: Path, threads: int) -> Iterator[AsyncKernelManager]:
+    # With no kernel folders to search, "python3" can only mean the Python that is running this.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(threads))
+    run_sync(kernel.start_kernel)(
+        cwd=folder,
+        env=os.environ | limits | {"TQDM_DISABLE": "1"},
+        extra_arguments=["--HistoryManager.enabled=False"],
+        stderr=DEVNULL,
+    )
+    try:
+        yield kernel
+    finally:
+        run_sync(kernel.shutdown_kernel)(now=True)
+
+
+def declared(notebook: NotebookNode, parameters: dict[str, Any]) -> dict[str, Any]:
+    """The parameters that this notebook's parameters cell assigns."""
+    cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+    names = {name for cell in cells for name in re.findall(r"(?m)^(\w+) = ", cell.source)}
+    return {name: value for name, value in parameters.items() if name in names}
+
+
+def _run(
+    name: str,
+    notebook: NotebookNode,
+    parameters: dict[str, Any],
+    folder: Path,
+    kernel: AsyncKernelManager,
+) -> NotebookNode:
+    cells = [nbformat.v4.new_code_cell(FRESH_START), *notebook.cells]
+    source = folder / f"{name}.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata), source)
+    try:
+        done = papermill.execute_notebook(
+            source, None, declared(notebook, parameters), progress_bar=False, km=kernel
+        )
+    except papermill.PapermillExecutionError as error:
+        sources = [cell.source for cell in notebook.cells]
+        number = sources.index(error.source) + 1 if error.source in sources else 1
+        first_lines = "\n".join(f"    {line}" for line in error.source.splitlines()[:8])
+        raise PassChoiceError(
+            f"Chapter {name} failed in cell {number}:\n{first_lines}\n{error.ename}: {error.evalue}"
+        ) from error
+    except DeadKernelError as error:
+        raise PassChoiceError(
+            f"Chapter {name} lost its kernel, usually for want of memory. Try --jobs 1."
+        ) from error
+    done.cells = [
+        cell
+        for cell in done.cells[1:]
+        if "injected-parameters" not in cell.metadata.get("tags", [])
+    ]
+    del done.metadata["papermill"]  # it holds this machine's paths
+    return done

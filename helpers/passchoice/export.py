@@ -1,0 +1,67 @@
+"""Save a table for R, pandas or a spreadsheet."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet
+
+from passchoice.errors import PassChoiceError
+from passchoice.paths import replacing
+
+FORMATS = (".csv", ".parquet")
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+
+
+def as_text(text: str) -> str:
+    """Text that a spreadsheet would run as a formula, behind the apostrophe that stops it."""
+    return re.sub(_FORMULA, r"'\1", text)
+
+
+def check_format(path: Path) -> None:
+    """Refuse a file name that `write_table` could not write."""
+    if path.suffix.lower() not in FORMATS:
+        raise PassChoiceError(f"{path} must end in {' or '.join(FORMATS)}.")
+
+
+def write_table(table: pd.DataFrame, path: Path | str) -> Path:
+    """Write a table as CSV or Parquet, by the file's ending. A named index becomes a column.
+
+    An older file of that name is replaced only once the new one is whole.
+    """
+    path = Path(path).expanduser()
+    check_format(path)
+    table = table.reset_index(drop=not any(table.index.names))
+    try:
+        with replacing(path) as draft:
+            if path.suffix.lower() == ".csv":
+                _write_csv(table, draft)
+            else:
+                table.to_parquet(draft)
+    except OSError as error:
+        raise PassChoiceError(
+            f"{path} cannot be written: {error.strerror}. Close it if it is open, or pick another."
+        ) from error
+    return path
+
+
+def _write_csv(table: pd.DataFrame, path: Path) -> None:
+    columns = [_for_spreadsheet(column) for _, column in table.items()]
+    names = [as_text(str(name)) for name in table.columns]
+    with open(path, "wb") as file:
+        file.write(b"\xef\xbb\xbf")  # without this mark, Excel garbles names outside ASCII
+        pyarrow.csv.write_csv(pa.table(columns, names), file)
+
+
+def _for_spreadsheet(column: pd.Series) -> pa.Array:
+    if pd.api.types.is_datetime64_dtype(column) and column.equals(column.dt.normalize()):
+        return pa.array(column).cast(pa.date32())
+    if pd.api.types.is_numeric_dtype(column):
+        return pa.array(column)
+    if column.dtype == object:  # may mix marks with remarks; a negative mark stays a number
+        texts = column.map(lambda v: as_text(v) if isinstance(v, str) else v, na_action="ignore")
+        return pa.array(texts.astype("string"))
+    return pc.replace_substring_regex(pa.array(column.astype("string")), _FORMULA, r"'\1")
