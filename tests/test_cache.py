@@ -1,0 +1,120 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+from tiny_match import TinyMatch
+
+import passchoice as pc
+from passchoice import cache
+from passchoice.data import reading
+from passchoice.paths import replacing
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PASSCHOICE_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def match(tmp_path, monkeypatch):
+    """A match that has been read once, with a count of the times that its files are read."""
+    match, extract = TinyMatch(), reading.extract_match
+    match.folder, match.reads = match.write(tmp_path / "data"), 0
+
+    def counted(*arguments):
+        match.reads += 1
+        return extract(*arguments)
+
+    monkeypatch.setattr(reading, "extract_match", counted)
+    match.passes = pc.load_passes(match.folder)
+    return match
+
+
+def test_a_new_threshold_reads_no_file_and_the_data_folder_is_never_written(match):
+    passes = pc.load_passes(match.folder, pc.Settings(lane_width=8, definition="published"))
+    assert (match.reads, passes.lane_defenders[0]) == (1, 2)
+    assert len(list(match.folder.iterdir())) == 3
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows keeps no change time")
+def test_an_edit_that_keeps_the_size_and_the_date_is_noticed(match):
+    before = match.events_path.stat()
+    match.events_path.write_text(match.events_path.read_text().replace("0.05", "0.07"))
+    os.utime(match.events_path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert pc.load_passes(match.folder).ptr[0] == 0.06
+
+
+def test_changed_code_reads_again(match, monkeypatch, tmp_path):
+    (tmp_path / "data" / "extract.py").write_text("# new")
+    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
+    monkeypatch.setattr(cache, "code_digest", cache.code_digest.__wrapped__)
+    pc.load_passes(match.folder)
+    (tmp_path / "data" / "extract.py").write_text("# newer")
+    pc.load_passes(match.folder)
+    assert match.reads == 3
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda b: b"",
+        lambda b: b[:36],
+        lambda b: b[:-50],
+        lambda b: b[:-200] + bytes([b[-200] ^ 1]) + b[-199:],
+    ],
+)
+def test_a_damaged_entry_is_made_again(match, folder, damage):
+    (entry,) = (folder / "matches").iterdir()
+    entry.write_bytes(damage(entry.read_bytes()))
+    for _ in range(2):
+        pd.testing.assert_frame_equal(pc.load_passes(match.folder), match.passes)
+    assert match.reads == 2
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(match, monkeypatch):
+    monkeypatch.setenv("PASSCHOICE_CACHE", str(match.match_path / "under a file"))
+    pd.testing.assert_frame_equal(pc.load_passes(match.folder), match.passes)
+    cache.share_fits()
+    assert remembered_total([])(match.passes[["ptr"]]) == 0.04
+
+
+def test_several_readers_at_once(match, monkeypatch, tmp_path):
+    monkeypatch.setenv("PASSCHOICE_CACHE", str(tmp_path / "empty"))
+    with ThreadPoolExecutor(6) as pool:
+        assert all(
+            table.equals(match.passes) for table in pool.map(pc.load_passes, [match.folder] * 12)
+        )
+    assert len(list((tmp_path / "empty" / "matches").iterdir())) == 1
+
+
+def test_an_interrupted_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "kept").write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "kept") as draft:
+        draft.write_text("half")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def remembered_total(calls):
+    def total(table, scale=1):
+        calls.append(scale)
+        return table.to_numpy().sum() * scale
+
+    total.__module__ = "passchoice.example"
+    return cache.remembered(total)
+
+
+def test_fits_are_shared_by_content_and_only_in_a_chapter(folder):
+    calls, table = [], pd.DataFrame({"a": [1, 2]})
+    total = remembered_total(calls)
+    assert total(table) == 3 and not folder.exists()
+    cache.share_fits()
+    assert [total(table), total(table.copy(), scale=1), total(table, 2), total(table + 1)] == [
+        3,
+        3,
+        6,
+        5,
+    ]
+    assert calls == [1, 1, 2, 1]

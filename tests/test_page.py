@@ -1,0 +1,56 @@
+import pandas as pd
+import pytest
+from tiny_match import TinyMatch, a_pass
+
+import passchoice as pc
+from passchoice import page
+from passchoice.plots import style
+
+NAME = "<script>alert(1)</script> [x](y)"
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    outputs = []
+    monkeypatch.setattr(page, "display", lambda html: outputs.append(html.data))
+    monkeypatch.setattr(page, "_source", "")
+    return outputs
+
+
+def test_names_stay_text(shown):
+    pc.say(f"**Best**: {NAME}")
+    pc.table(pd.DataFrame({NAME: [NAME]}, index=[NAME]), caption=NAME)
+    pc.show(style.figure(1)[0], caption=NAME, alt=f'"{NAME}')
+    assert all("<script" not in html and "&lt;script&gt;" in html for html in shown)
+    assert "<strong>Best</strong>" in shown[0] and 'alt="&quot;' in shown[2]
+
+
+def test_tables_are_formatted_for_people(shown):
+    pc.table(pd.DataFrame({"n": [12345, 1], "rate": [-0.1234, None]}), {"rate": "{:.1%}"})
+    assert all(f">{text}</td>" in shown[0] for text in ("12,345", "−12.3%", "–"))
+
+
+def test_the_page_says_what_made_it(shown, tmp_path):
+    pc.open_chapter("sample", pc.Settings(xpass=0.8))
+    pc.table(pd.DataFrame({"n": [1]}))
+    assert "simulated matches" in shown[0] and "xPass above 0.8" in shown[0]
+    assert "Simulated data" in shown[1]
+
+    TinyMatch().write(tmp_path)
+    (tmp_path / "5_match.json").write_text("{}")
+    pc.open_chapter(tmp_path, pc.Settings(), skip_bad=True)
+    assert "embeds data" in shown[2] and "5_match.json has no events" in shown[2]
+    assert str(tmp_path) not in shown[2]
+
+
+def test_a_move_is_turned_to_attack_right_and_must_be_filmed_throughout(tmp_path):
+    dataset = pc.open_dataset(TinyMatch(a_pass(period=2), a_pass(period=2)).write(tmp_path))
+    passes = pc.load_passes(dataset)
+    (move,) = pc.load_moves(dataset, passes, count=2, before=2.5, after=0.5)
+    assert move.row.event_id == "8_1"
+    striker = move.tracking.query("player_id == 2")
+    assert len(striker) == 31 and (striker.x == 20).all() and striker.attacking.all()
+    assert pc.load_scene(dataset, move.row).set_index("player_id").loc[12, ["x", "y"]].tolist() == [
+        23,
+        4,
+    ]
