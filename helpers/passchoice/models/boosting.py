@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     import xgboost
 
 STUDY_PARAMETERS = {"max_depth": 5, "learning_rate": 0.1, "min_child_weight": 5, "subsample": 0.8}
+BINS = 64  # places to split a predictor at
 # One thread a model gives the same trees on any number of cores; folds run side by side instead.
-PARAMETERS = STUDY_PARAMETERS | {"objective": "binary:logistic", "max_bin": 64, "nthread": 1}
+PARAMETERS = STUDY_PARAMETERS | {"objective": "binary:logistic", "max_bin": BINS, "nthread": 1}
 MOST_TREES = 300  # the study's number, for a season
 PATIENCE = 10  # trees without a better score before growing stops
 PLENTY_OF_PASSES = 50_000
@@ -66,8 +67,9 @@ class Boosted:
     def importance(self) -> pd.Series:
         """Each predictor's share of the training loss that the splits removed, largest first."""
         gains = [booster.get_score(importance_type="total_gain") for booster in self.boosters]
-        total = [sum(gain.get(f"f{i}", 0) for gain in gains) for i in range(len(self.predictors))]
-        share = pd.Series(total, index=self.predictors, name="importance") / (sum(total) or 1)
+        numbered = [f"f{i}" for i in range(len(self.predictors))]
+        total = pd.DataFrame(gains, columns=numbered, dtype=float).sum().set_axis(self.predictors)
+        share = total.rename("importance") / (total.sum() or 1)
         return share.sort_values(ascending=False, kind="stable")
 
 
@@ -82,7 +84,7 @@ def fit_xgboost(passes: pd.DataFrame, predictors: Sequence[str] | None = None) -
         passes: A pass table. Rows that have `excluded` are left out.
         predictors: By default all 20.
     """
-    predictors = list(PREDICTORS if predictors is None else predictors)
+    predictors = list(dict.fromkeys(PREDICTORS if predictors is None else predictors))
     labels = ["match_id"] if "match_id" in passes else []
     return _fit(training_table(passes, predictors, labels), predictors)
 
@@ -110,7 +112,7 @@ def boost(table: pd.DataFrame, predictors: list[str]) -> Boosted:
     boosters, raw = [], np.full(len(table), np.nan)
     for turn in range(turns):
         back = part == turn
-        train = xgboost.QuantileDMatrix(X[~back], y[~back], max_bin=64, nthread=1)
+        train = xgboost.QuantileDMatrix(X[~back], y[~back], max_bin=BINS, nthread=1)
         check = xgboost.DMatrix(X[back], y[back], nthread=1)
         start = (y[~back].sum() + 0.5) / ((~back).sum() + 1)
         booster = xgboost.train(

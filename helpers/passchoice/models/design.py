@@ -33,7 +33,7 @@ def training_table(
     rows = modelled(passes.filter([*wanted, "excluded"]))
     table = read_predictors(rows, ["suboptimal", *predictors])
     for name in labels:
-        table[name] = read_labels(rows[name])
+        table[name] = rows[name].array
 
     for name, blanks in table.isna().sum().items():
         if blanks:
@@ -42,6 +42,12 @@ def training_table(
                 f"`{name}` is blank{valid} in {blanks:,} of the passes to be modelled. "
                 "Fill it in, or leave those rows out."
             )
+    check_outcomes(table)
+    return table
+
+
+def check_outcomes(table: pd.DataFrame) -> None:
+    """Raise `TooLittleData` unless there are enough passes of each kind to learn from."""
     if not table["suboptimal"].isin([0, 1]).all():
         raise DataError("`suboptimal` must be true or false (or 1 or 0) for every modelled pass.")
     count, suboptimal = len(table), int(table["suboptimal"].sum())
@@ -51,7 +57,6 @@ def training_table(
             f"needs at least {FEWEST_PASSES}, with {FEWEST_OF_EACH_OUTCOME} of each outcome. "
             "Use more matches or looser thresholds."
         )
-    return table
 
 
 def read_labels(ids: pd.Series) -> pd.Categorical:

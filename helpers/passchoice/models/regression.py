@@ -170,15 +170,15 @@ def fit_regression(
     X = np.empty((len(table), sum(part.shape[1] for part in parts)))  # row by row in memory
     np.concatenate(parts, axis=1, out=X)
 
-    numbered = {group: pd.factorize(table[group], sort=True) for group in groups}
-    ids = {group: pd.Index(numbered[group][1], name=group) for group in groups}
-    ids = dict(sorted(ids.items(), key=lambda item: len(item[1])))
-    for group, levels in ids.items():
-        if len(levels) < 2:
+    numbers = {group: read_labels(table[group]).codes.astype(int) for group in groups}
+    ids = {}
+    for group in sorted(numbers, key=lambda name: numbers[name].max()):
+        ids[group] = pd.Index(table[group].groupby(numbers[group]).first())
+        if len(ids[group]) < 2:
             raise TooLittleData(f"A random intercept needs two or more values of `{group}`.")
     block = np.repeat(
         [NO_BLOCK, len(ids), *range(len(ids))], [X.shape[1] - waves, waves, *map(len, ids.values())]
     )
-    groupings = [numbered[group][0] for group in ids]
+    groupings = [numbers[group] for group in ids]
     engine = fit_penalised(X, table["suboptimal"].to_numpy(), block, groupings)
     return Regression(len(table), list(predictors), list(linear), design, spline, ids, engine)

@@ -14,6 +14,8 @@ from scipy import linalg
 from scipy.spatial.distance import cdist
 from scipy.special import xlogy
 
+from passchoice.errors import DataError
+
 BASIS_SIZE = 18  # the study's k: an intercept, two slopes and the waves
 WAVES = BASIS_SIZE - 3
 KNOT_SPACING = 6.0  # metres
@@ -32,10 +34,17 @@ class ThinPlate:
     @classmethod
     def learn(cls, points: np.ndarray) -> tuple[ThinPlate, np.ndarray]:
         """Build the basis from (x, y) points in metres; return it and its value at those points."""
+        if not 10 < (span := np.ptp(points, axis=0).max()) < 200:
+            raise DataError(
+                f"The passes' locations span {span:,.1f}, which does not look like a pitch. "
+                "A location smooth needs `carrier_x` and `carrier_y` in metres."
+            )
         spots, spot_of_point = _snap(points, 1.0)
-        knots, knot_of_spot = _snap(spots, KNOT_SPACING)
-        # Each knot stands for the square metres around it that saw a pass.
-        weight = np.sqrt(np.bincount(knot_of_spot))[:, None]
+        # A knot stands for a patch of pitch: it sits amid the square metres there that saw a pass.
+        _, patch = _snap(spots, KNOT_SPACING)
+        area = np.bincount(patch)[:, None]
+        knots = np.column_stack([np.bincount(patch, axis) for axis in spots.T]) / area
+        weight = np.sqrt(area)
 
         # Keep the broadest patterns of the full spline, which has one coefficient per knot.
         bending = _kernel(knots, knots)

@@ -12,7 +12,7 @@ from passchoice.cache import remembered
 from passchoice.columns import LOCATION, PREDICTORS, modelled
 from passchoice.errors import PassChoiceError, TooLittleData
 from passchoice.models.boosting import MOST_TREES, Boosted, boost
-from passchoice.models.design import training_table
+from passchoice.models.design import check_outcomes, training_table
 from passchoice.models.folds import describe_folds, match_folds
 from passchoice.models.glm import GLM_PREDICTORS
 from passchoice.models.regression import Regression, fit_regression
@@ -77,11 +77,11 @@ def cross_validate(passes: pd.DataFrame, models: Sequence[str] = MODELS) -> pd.D
         which they exist. `calibration_error` is the mean gap between the predicted and the observed
         rate in ten equal bins of all the held-out predictions.
     """
+    outcome = training_table(passes, [])["suboptimal"].to_numpy()
+    fold = match_folds(_timeline(passes)).to_numpy()
     rows = {}
     for model in models:
         predicted = held_out(passes, model).to_numpy()
-        outcome = training_table(passes, [])["suboptimal"].to_numpy()
-        fold = match_folds(_timeline(passes)).to_numpy()
         by_fold = [scores(outcome[fold == k], predicted[fold == k]) for k in np.unique(fold)]
         bins = calibration(outcome, predicted)
         gap = np.average((bins["observed"] - bins["predicted"]).abs(), weights=bins["passes"])
@@ -113,10 +113,11 @@ def _folded(
     if predictors is None:
         predictors = GLM_PREDICTORS if model == "glm" else PREDICTORS
     if model in ("gam", "gamm"):
-        predictors = list(dict.fromkeys([*LOCATION, *predictors]))
+        predictors = [*LOCATION, *predictors]
+    predictors = list(dict.fromkeys(predictors))
     labels = ["match_id", "player_id"] if model == "gamm" else ["match_id"]
     table = training_table(passes, predictors, labels)
-    return _fit_folds(table, match_folds(_timeline(passes)).to_numpy(), model, list(predictors))
+    return _fit_folds(table, match_folds(_timeline(passes)).to_numpy(), model, predictors)
 
 
 @remembered
@@ -126,8 +127,9 @@ def _fit_folds(
     probability = np.empty(len(table))
 
     def fit_and_predict(held: np.ndarray) -> Model:
+        train = table[~held]
         try:
-            train = training_table(table[~held], predictors, table.columns[len(predictors) + 1 :])
+            check_outcomes(train)
         except TooLittleData as error:
             raise TooLittleData(f"Too little is left when a fold is held out. {error}") from None
         fit: Model
