@@ -2,6 +2,7 @@
 
 from concurrent.futures import Executor
 
+import numpy as np
 import pandas as pd
 
 from passchoice import ptr, spatial
@@ -10,12 +11,16 @@ from passchoice.passes import pass_table
 from passchoice.settings import Settings
 
 COLUMNS = [
-    *("match_id", "event_id", "option_id", "player_id", "player_name", "position", "excluded"),
-    *("chosen", "best", "open", "realistic", "xthreat", "xpass", "option_score"),
+    *("match_id", "event_id", "frame", "option_id", "player_id", "player_name", "position"),
+    *("excluded", "chosen", "best", "open", "realistic", "xthreat", "xpass", "option_score"),
     *("seconds_closed", "seconds_since_valued", "x", "y", "carrier_x", "carrier_y"),
     *("distance", "forward_gain", "defender_distance", "defenders_within_5m"),
-    *("lane_defenders", "lane_defender_distance"),
+    *("lane_defenders", "lane_defender_distance", "carrier_space"),
+    *("crowding", "defenders_bypassed", "teammates_in_front"),
 ]
+CROWDING_RANGE = 5.0  # metres over which a defender's weight falls by a factor of e
+SAME_DIRECTION = np.radians(30)
+BLOCK = 10_000  # options measured at a time, which keeps a season's arrays small
 
 
 def load_options(
@@ -35,18 +40,49 @@ def load_options(
     settings = settings or Settings()
     marked = ptr.mark_options(dataset.options, settings)
     options = _one_row_a_teammate(marked)
+    if settings.option_score is not None:
+        # A target under the bar has a row only because he was chosen, like one who never opened.
+        options["open"] &= ~(options["option_score"] <= settings.option_score)
 
     rows = options["pass_row"].to_numpy()
-    shared = ["match_id", "event_id", "excluded", "carrier_x", "carrier_y"]
+    shared = ["match_id", "event_id", "frame", "excluded", "carrier_x", "carrier_y"]
     passes = pass_table(dataset, marked, settings)[shared].iloc[rows].reset_index(drop=True)
-    geometry = spatial.option_geometry(
-        carrier=passes[["carrier_x", "carrier_y"]].to_numpy(),
-        option=options[["x", "y"]].to_numpy(),
-        defenders=dataset.frames.outfield[rows],
-        lane_width=settings.lane_width,
+    carrier, option = passes[["carrier_x", "carrier_y"]].to_numpy(), options[["x", "y"]].to_numpy()
+    attackers, defenders = dataset.frames.attackers, dataset.frames.outfield
+    geometry = [
+        _geometry(carrier[at], option[at], attackers[rows[at]], defenders[rows[at]], settings)
+        for at in np.array_split(np.arange(len(rows)), len(rows) // BLOCK + 1)
+    ]
+    table = pd.concat([passes, options, pd.concat(geometry, ignore_index=True)], axis=1)
+    return table.assign(carrier_space=dataset.passes["space_at_pass"].to_numpy()[rows])[COLUMNS]
+
+
+def _geometry(
+    carrier: np.ndarray,
+    option: np.ndarray,
+    attackers: np.ndarray,
+    defenders: np.ndarray,
+    settings: Settings,
+) -> pd.DataFrame:
+    """The study's five measures of each option, and what else the choice model looks at."""
+    study = spatial.option_geometry(carrier, option, defenders, settings.lane_width)
+    step, length = option - carrier, study["distance"][:, None]
+    depth = defenders[..., 0]
+    passed = (depth < option[:, :1]).sum(axis=1) - (depth < carrier[:, :1]).sum(axis=1)
+    closeness = np.exp(-spatial.distances(option, defenders) / CROWDING_RANGE)
+
+    away = spatial.distances(carrier, attackers)
+    along = np.einsum("npk,nk->np", attackers - carrier[:, None], step)
+    # The metre at each end keeps the carrier and the option from counting themselves.
+    in_front = (along > away * length * np.cos(SAME_DIRECTION)) & (away > 1) & (away < length - 1)
+
+    known = np.where(np.isnan(study["defender_distance"]), np.nan, 1.0)
+    return pd.DataFrame(study).assign(
+        forward_gain=step[:, 0],
+        crowding=np.nansum(closeness, axis=1) * known,
+        defenders_bypassed=passed * known,
+        teammates_in_front=in_front.sum(axis=1) * known,
     )
-    table = pd.concat([passes, options], axis=1)
-    return table.assign(forward_gain=table["x"] - table["carrier_x"], **geometry)[COLUMNS]
 
 
 def _one_row_a_teammate(options: pd.DataFrame) -> pd.DataFrame:
