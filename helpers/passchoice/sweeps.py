@@ -1,0 +1,228 @@
+"""Move one threshold at a time, and see what moves with it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from passchoice import spatial
+from passchoice.cache import remembered
+from passchoice.columns import FLAGS, NUMERIC, PREDICTORS, modelled
+from passchoice.data.dataset import Data, Dataset, open_dataset
+from passchoice.errors import PassChoiceError, TooLittleData
+from passchoice.passes import load_passes
+from passchoice.settings import Settings
+
+
+class Threshold(NamedTuple):
+    """A setting that can be swept: its name for people, and the values tried by default."""
+
+    label: str
+    grid: tuple[float, ...]
+
+
+THRESHOLDS = {
+    "xpass": Threshold("xPass threshold", (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)),
+    "option_score": Threshold("Option score threshold", (0.6, 0.7, 0.8, 0.9)),
+    "lane_width": Threshold("Lane width (m)", (2, 4, 6, 8)),
+    "min_duration": Threshold("Least time on the ball (s)", (0, 0.5, 1, 2)),
+    "min_ptr": Threshold("PTR that is forgiven", (0, 0.001, 0.002, 0.005)),
+}
+EXPORTED_OPTION_SCORE = 0.6  # SkillCorner's own bar, which stands in for `option_score=None`
+FEWEST_RANKED = 3
+_USED = ["match_id", "player_id", "player_name", "ptr", "suboptimal", *PREDICTORS]
+_RATIO = ["odds_ratio_best", "low", "high"]
+_TERMS = [*NUMERIC, *FLAGS]
+_PLAYER = {"player_id": int, "player_name": object, "passes": int}
+_PLAYER |= {"above_expected": float, "low": float, "high": float, "rank": int}
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep:
+    """The results at each value of one threshold. What the data cannot support is missing.
+
+    Attributes:
+        name: The setting that was moved.
+        baseline: Its value in the settings, against which every change is measured.
+        summary: By `value`: the columns of `sweep_counts`; then how many `players` are ranked both
+            here and at the baseline, and among them Spearman's `rank_correlation` and the mean
+            `rank_shift` in places.
+        odds_ratios: A row for each `value` and `predictor`: the GAM's `odds_ratio_best`, `low` and
+            `high`. They are per standard deviation at the baseline, so that the unit stays put.
+        players: A row for each `value` and player above the floor: `passes`, the shrunken
+            `above_expected` with `low` and `high`, and `rank`, where 1 is the highest.
+    """
+
+    name: str
+    baseline: float
+    summary: pd.DataFrame
+    odds_ratios: pd.DataFrame
+    players: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {self.name} over {len(self.summary)} values: see .summary>"
+
+    @property
+    def label(self) -> str:
+        """The threshold in words, with its unit."""
+        return THRESHOLDS[self.name].label
+
+
+def sweep(
+    data: Data, name: str, values: Iterable[float] | None = None, settings: Settings | None = None
+) -> Sweep:
+    """Redo the analysis at each value of one threshold, holding the other settings still.
+
+    For speed, one GAM a value gives both the odds ratios and the players' expected rates, so the
+    ratings differ a little from those measured against held-out XGBoost.
+
+    Args:
+        data: "sample", "open", a folder of matches, or a dataset that is already open.
+        name: "xpass", "option_score", "lane_width", "min_duration" or "min_ptr".
+        values: The values to try; by default `THRESHOLDS[name].grid`. The baseline is added.
+        settings: The baseline; the defaults if left out.
+    """
+    settings = settings or Settings()
+    values = _grid(name, values, settings)
+    return _sweep(open_dataset(data), name, values, settings)
+
+
+def sweep_counts(
+    data: Data, name: str, values: Iterable[float] | None = None, settings: Settings | None = None
+) -> pd.DataFrame:
+    """The part of a sweep that needs no model. Arguments as for `sweep`.
+
+    Returns:
+        By `value`: modelled `passes` and their `suboptimal_rate`. Against the baseline, how many
+        passes `left` or `joined` the sample, and how many of those that stayed `flipped` their
+        verdict. The change in the rate is `verdict_change`, the change among the passes that
+        stayed, plus `sample_change`, the rest, which comes from who is counted.
+    """
+    settings = settings or Settings()
+    values = _grid(name, values, settings)
+    return _sweep_counts(open_dataset(data), name, values, settings)
+
+
+@remembered
+def _sweep_counts(
+    dataset: Dataset, name: str, values: list[float], settings: Settings
+) -> pd.DataFrame:
+    tables = _tables(dataset, name, values, settings)
+    verdicts = {value: table["suboptimal"] for value, table in tables}
+    return _counts(verdicts, _baseline(name, settings))
+
+
+@remembered
+def _sweep(dataset: Dataset, name: str, values: list[float], settings: Settings) -> Sweep:
+    baseline = _baseline(name, settings)
+    verdicts, spreads, slopes, players = {}, {}, {}, {}
+    for value, table in _tables(dataset, name, values, settings):
+        verdicts[value], spreads[value] = table["suboptimal"], table[NUMERIC].std()
+        slopes[value], players[value] = _fit(table, settings)
+
+    unit = spreads[baseline].where(spreads[baseline] > 0)
+    ratios = {
+        value: slopes[value].pow((unit / spreads[value]).reindex(_TERMS, fill_value=1), axis=0)
+        for value in values
+    }
+    moves = [_rank_moves(players[baseline], players[value]) for value in values]
+    summary = _counts(verdicts, baseline).join(pd.DataFrame(moves, index=values))
+    return Sweep(
+        name,
+        baseline,
+        summary,
+        pd.concat(ratios, names=["value", "predictor"]).reset_index(),
+        pd.concat(players, names=["value", None]).reset_index(0).reset_index(drop=True),
+    )
+
+
+def _baseline(name: str, settings: Settings) -> float:
+    value = getattr(settings, name)
+    return EXPORTED_OPTION_SCORE if value is None else float(value)
+
+
+def _grid(name: str, values: Iterable[float] | None, settings: Settings) -> list[float]:
+    """The values and the baseline, checked and in order."""
+    if name not in THRESHOLDS:
+        raise PassChoiceError(f"Cannot sweep {name!r}. Choose from {', '.join(THRESHOLDS)}.")
+    if isinstance(values, str) or not isinstance(values, Iterable | None):
+        raise PassChoiceError(f"Give the values of {name} as a list, and the settings after them.")
+    baseline = _baseline(name, settings)
+    wanted = THRESHOLDS[name].grid if values is None else values
+    checked = [_baseline(name, settings.replace(**{name: value})) for value in wanted]
+    # np.arange gives 0.6000000000000001 for 0.6, which could not be looked up afterwards.
+    others = {round(value, 9) for value in checked} - {round(baseline, 9)}
+    return sorted({baseline, *others})
+
+
+def _tables(
+    dataset: Dataset, name: str, values: list[float], settings: Settings
+) -> Iterator[tuple[float, pd.DataFrame]]:
+    """The modelled passes at each value. Only a threshold on the options needs a new table."""
+    if name in ("xpass", "option_score"):
+        for value in values:
+            moved = {} if value == _baseline(name, settings) else {name: value}
+            yield value, modelled(load_passes(dataset, settings.replace(**moved)))[_USED]
+        return
+
+    loosest = modelled(load_passes(dataset, settings.replace(**{name: values[0]})))
+    table = loosest[_USED]
+    for value in values:
+        if name == "min_ptr":
+            yield value, table.assign(suboptimal=table["ptr"] > value)
+        elif name == "min_duration":
+            yield value, table[table["duration"] >= value]
+        else:
+            ends = loosest[["carrier_x", "carrier_y"]], loosest[["best_x", "best_y"]]
+            in_lane, _ = spatial.lane(*ends, dataset.frames.outfield[loosest.index], value)
+            yield value, table.assign(lane_defenders=in_lane.sum(axis=1))
+
+
+def _counts(verdicts: dict[float, pd.Series], baseline: float) -> pd.DataFrame:
+    before, rows = verdicts[baseline].astype(float), {}
+    for value, verdict in verdicts.items():
+        after = verdict.astype(float)
+        stayed = (after - before).dropna()
+        rows[value] = {
+            "passes": len(after),
+            "suboptimal_rate": after.mean(),
+            "left": len(before) - len(stayed),
+            "joined": len(after) - len(stayed),
+            "flipped": int(stayed.abs().sum()),
+            "sample_change": round(after.mean() - before.mean() - stayed.mean(), 12) + 0.0,
+            "verdict_change": stayed.mean(),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("value")
+
+
+def _fit(table: pd.DataFrame, settings: Settings) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The odds ratios, and the players who can be ranked."""
+    from passchoice.models.gam import fit_gam
+    from passchoice.ratings import ranked, rate
+
+    try:
+        fit = fit_gam(table)
+    except TooLittleData:
+        return pd.DataFrame(np.nan, _TERMS, _RATIO), pd.DataFrame(columns=[*_PLAYER]).astype(
+            _PLAYER
+        )
+    ratios = fit.coefficients.drop(fit.restrained, errors="ignore").reindex(_TERMS)
+    ratings = ranked(rate(table.assign(expected=1 - fit.predict(table)), "player_id"), settings)
+    ratings = ratings.assign(
+        above_expected=ratings["shrunk"], low=ratings["shrunk_low"], high=ratings["shrunk_high"]
+    )
+    return ratios[_RATIO], ratings.reset_index()[[*_PLAYER]].astype(_PLAYER)
+
+
+def _rank_moves(before: pd.DataFrame, after: pd.DataFrame) -> dict[str, float]:
+    """Compare two rankings on the players who are in both."""
+    both = before.merge(after, on="player_id")[["rank_x", "rank_y"]].rank()
+    if len(both) < FEWEST_RANKED or both.nunique().min() == 1:
+        return {"players": len(both), "rank_correlation": np.nan, "rank_shift": np.nan}
+    return {
+        "players": len(both),
+        "rank_correlation": both["rank_x"].corr(both["rank_y"]),
+        "rank_shift": (both["rank_x"] - both["rank_y"]).abs().mean(),
+    }
