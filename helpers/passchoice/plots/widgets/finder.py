@@ -1,0 +1,57 @@
+"""Find a player: a table to search and sort, in which each name opens a card."""
+
+from typing import Any
+
+import pandas as pd
+
+from passchoice.data.dataset import Dataset
+from passchoice.plots.widgets.widget import Widget, build, records, sentence
+from passchoice.settings import Settings
+
+PLAYER = ["player_id", "player_name", "team", "teams", "role", "matches", "passes", "ranked"]
+PLAYER += ["observed", "expected", "above_expected", "low", "high", "shrunk"]
+PLAYER += ["best", "safer", "overreach", "judged"]
+PLACES = [f"{who}_{axis}" for who in ("carrier", "target", "best") for axis in "xy"]
+MISS = ["player_id", "date", "opponent", "period", "time", "ptr", *PLACES]
+CAPTION = (
+    "How often each player picks the best option, against what his situations predict, with a 95% "
+    "interval. Choose a name to open his card."
+)
+
+
+def player_finder(
+    dataset: Dataset,
+    players: pd.DataFrame,
+    misses: pd.DataFrame,
+    settings: Settings | None = None,
+    caption: str = CAPTION,
+) -> Widget:
+    """Every player's rating and card. Those under the floor are listed by name, never ranked.
+
+    Args:
+        dataset: The data that the ratings came from.
+        players: The table from `cards.player_table`.
+        misses: The table from `cards.costliest_misses`.
+        settings: Those that set the floor; the defaults if left out.
+        caption: What the reader should notice.
+    """
+    if players.empty:
+        return sentence("No player has a modelled pass at these settings.")
+    settings = settings or Settings()
+    players = players.reset_index().sort_values("player_name", kind="stable")
+    misses = misses[misses["player_id"].isin(players["player_id"])]
+    misses = misses.assign(date=pd.to_datetime(misses["date"]).dt.strftime("%Y-%m-%d"))
+    misses = misses.round(dict.fromkeys(PLACES, 1))
+    data = {
+        "players": _packed(players[PLAYER]),
+        "misses": _packed(misses[MISS]),
+        "floor": f"{settings.min_passes:,} passes in {settings.min_matches:,} matches",
+    }
+    busiest = players.nlargest(10, "passes")[["player_name", "team", "role", "passes"]]
+    still = busiest.set_axis(["Busiest passers", "Team", "Role", "Passes"], axis=1)
+    return build(["pitch", "finder"], data, still, caption, dataset)
+
+
+def _packed(table: pd.DataFrame) -> dict[str, Any]:
+    """Column names once, then bare rows: a season of players must fit on one page."""
+    return {"columns": list(table), "rows": [list(row.values()) for row in records(table, 5)]}

@@ -1,0 +1,76 @@
+"""A widget is one piece of HTML that carries its own data, scripts and style."""
+
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+from passchoice import page
+from passchoice.data.dataset import Dataset
+
+FOLDER = Path(__file__).parent
+# MathJax must not read a name between dollar signs as maths.
+CLASSES = "pc-output tex2jax_ignore mathjax_ignore"
+NO_SCRIPTS = (
+    "This figure is interactive where scripts can run. In a notebook, run its cell again to play."
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Widget:
+    """Something to display in a notebook.
+
+    Attributes:
+        html: What the page receives.
+        data: The values that its script looks up; empty if the data could not support it.
+    """
+
+    html: str
+    data: dict[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return "<Widget: display it in a notebook>"
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+def build(
+    scripts: list[str], data: dict[str, Any], still: pd.DataFrame, caption: str, dataset: Dataset
+) -> Widget:
+    """Join scripts, the last of which defines `start(root, data)`, to their data.
+
+    The table `still` stands in for the widget wherever scripts do not run.
+    """
+    code = "\n".join(_read(f"{name}.js") for name in ["controls", *scripts])
+    # With no "<" left in the data, no name can close the script or open a tag.
+    values = msgspec.json.encode(data).decode().replace("<", r"\u003c")
+    table = still.to_html(index=False, border=0, na_rep="–", justify="left")
+    credit = escape(page.source_line(dataset))
+    return Widget(
+        f'<div class="{CLASSES}"><style>{_read("widgets.css")}</style>'
+        f'<figure class="pc-widget pc-{scripts[-1]}" data-lm-suppress-shortcuts="true">'
+        f'<div class="pc-body"><p>{NO_SCRIPTS}</p><div class="pc-scroll">{table}</div></div>'
+        f'<figcaption>{page._inline(caption)} <span class="pc-source">{credit}</span></figcaption>'
+        f'</figure><script>(() => {{\n"use strict";\n{code}\n'
+        f'start(document.currentScript.parentElement.querySelector(".pc-body"), {values});\n'
+        "})();</script></div>",
+        data,
+    )
+
+
+def sentence(text: str) -> Widget:
+    """What to show in place of a widget that the data cannot support."""
+    return Widget(f'<div class="{CLASSES}"><p>{escape(text)}</p></div>')
+
+
+def records(table: pd.DataFrame, digits: int = 6) -> list[dict[Any, Any]]:
+    """A table's rows as plain values, with None for what is missing."""
+    return table.round(digits).astype(object).where(table.notna(), None).to_dict("records")
+
+
+def _read(name: str) -> str:
+    return (FOLDER / name).read_text(encoding="utf-8")
