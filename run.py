@@ -6,7 +6,7 @@ python run.py test [options]   run the linter, the type checker and the tests
 python run.py COMMAND ...      any other passchoice command; `python run.py help` lists them
 """
 
-# Nothing here may be new syntax: an old Python has to get far enough to say that it is too old.
+# No new syntax here: an old Python 3 has to get far enough to say that it is too old.
 import hashlib
 import os
 import subprocess

@@ -19,8 +19,7 @@ import yaml
 from filelock import FileLock
 from nbformat import NotebookNode
 
-from passchoice.course import publish
-from passchoice.course.workbook import NOTEBOOKS, read_notebooks, student_notebooks
+from passchoice.course import publish, workbook
 from passchoice.data.dataset import Dataset, open_dataset
 from passchoice.errors import PassChoiceError
 from passchoice.paths import PROJECT
@@ -76,7 +75,7 @@ def build_book(
     out = (out or Path("_build") / edition.name).expanduser().absolute()
     site = out / "html"
     publish.check_free(site, {"index.html"})
-    chapters = read_notebooks(NOTEBOOKS)
+    chapters = workbook.read_notebooks(workbook.NOTEBOOKS)
     chosen = _chosen(chapters, only)
 
     out.mkdir(parents=True, exist_ok=True)
@@ -203,7 +202,7 @@ def _render(source: Path) -> Path:
 
 def _offer_downloads(built: Path, edition: Edition) -> None:
     """Put the notebook as a student wants it behind each page's download button."""
-    for name, notebook in student_notebooks().items():
+    for name, notebook in workbook.student_notebooks().items():
         path = built / "_sources" / _relink(name)
         path.parent.mkdir(exist_ok=True)
         nbformat.write(_with_parameters(notebook, edition), path)

@@ -7,12 +7,13 @@ import pandas as pd
 import pyarrow as pa
 
 from passchoice import spatial
-from passchoice.columns import DEFENSIVE_UNIT, ENGAGEMENTS, GROUP_OF
+from passchoice.columns import ENGAGEMENTS
 from passchoice.data import checks
 from passchoice.data.events import read_events
 from passchoice.data.find import MatchFiles
 from passchoice.data.frames import Frames
 from passchoice.data.match import Match, read_match
+from passchoice.data.roster import Roster, split_teams, team_names
 from passchoice.data.tracking import BALL, FPS, read_frames
 
 VELOCITY_FRAMES = 5
@@ -45,14 +46,16 @@ def extract_match(match_id: int, files: MatchFiles) -> Extract:
     moments = np.stack([start, end, end - VELOCITY_FRAMES])
     tracking = read_frames(files.tracking, moments.ravel())
     tracking = tracking[tracking["player_id"] != BALL]
-    roster = _Roster(match)
+    roster = Roster(match)
     sign = match.attack_sign(passes["team_id"].to_numpy(), passes["period"].to_numpy(int))
     at_start, at_pass, just_before = roster.positions(tracking, moments) * sign[:, None, None]
     carriers = at_pass[np.arange(len(passes)), roster.slots(passes["player_id"])]
     checks.tracking_fits_events(files, passes, carriers, tracking, roster.ids)
 
     attacking = roster.teams == passes["team_id"].to_numpy()[:, None]
-    frames = _frames(roster, attacking, at_pass, (at_pass - just_before) * FPS / VELOCITY_FRAMES)
+    frames = split_teams(
+        roster, attacking, at_pass, (at_pass - just_before) * FPS / VELOCITY_FRAMES
+    )
     defenders_at_start = np.where((attacking | roster.is_keeper)[..., None], np.nan, at_start)
     about = _about(match, files, detected=tracking["detected"][tracking["frame"].isin(end)])
     return Extract(
@@ -66,65 +69,6 @@ def extract_match(match_id: int, files: MatchFiles) -> Extract:
         pa.table(_options(options, passes, roster, at_pass)),
         frames,
     )
-
-
-class _Roster:
-    """A match's players in order of id. A player's place in that order is his slot."""
-
-    def __init__(self, match: Match) -> None:
-        self.ids = np.array([player.id for player in match.players])
-        self.teams = np.array([player.team_id for player in match.players])
-        self.names = pa.array([p.short_name or f"Player {p.id}" for p in match.players])
-        roles = [player.player_role.acronym for player in match.players]
-        self.roles = pa.array(roles)
-        self.groups = pa.array([GROUP_OF.get(role) for role in roles], pa.string())
-        self.is_keeper = np.isin(roles, ["GK"])
-        self.in_unit = np.isin(roles, DEFENSIVE_UNIT)
-
-    def slots(self, player_ids: pd.Series) -> np.ndarray:
-        return pd.Index(self.ids).get_indexer(player_ids)
-
-    def positions(self, tracking: pd.DataFrame, frames: np.ndarray) -> np.ndarray:
-        """Each slot's (x, y) in each of these frames."""
-        numbers = np.unique(frames)
-        rows, slots = numbers.searchsorted(tracking["frame"]), self.slots(tracking["player_id"])
-        grid = np.full((len(numbers), len(self.ids), 2), np.nan)
-        grid[rows, slots] = tracking[["x", "y"]].to_numpy()
-        # A player who is in neither line-up might be the nearest defender: the frame is unusable.
-        grid[rows[slots < 0]] = np.nan
-        return grid[numbers.searchsorted(frames)]
-
-    def table(self, match: Match) -> pa.Table:
-        return pa.table(
-            {
-                "match_id": np.full(len(self.ids), match.id),
-                "player_id": self.ids,
-                "player_name": self.names,
-                "number": pa.array([player.number or 0 for player in match.players]),
-                "position": self.roles,
-                "team_id": self.teams,
-                "team": _team_names(match, self.teams == match.home_team.id),
-            }
-        )
-
-
-def _frames(
-    roster: _Roster, attacking: np.ndarray, positions: np.ndarray, velocity: np.ndarray
-) -> Frames:
-    """Split the roster's slots into the two teams on the pitch."""
-    sides = []
-    for side in (attacking, ~attacking):
-        playing = side & ~np.isnan(positions[..., 0])
-        slots = np.argsort(~playing, axis=1, kind="stable")[:, : max(playing.sum(axis=1).max(), 11)]
-        at = np.arange(len(slots))[:, None], slots
-        filled = playing[at]
-        sides += [
-            np.where(filled[..., None], positions[at], np.nan),
-            np.where(filled, roster.ids[slots], -1),
-            np.where(filled[..., None], velocity[at], np.nan).astype(np.float32),
-        ]
-    sides += [roster.is_keeper[slots] & filled, roster.in_unit[slots] & filled]  # of the defenders
-    return Frames(*sides)
 
 
 def _about(match: Match, files: MatchFiles, detected: pd.Series) -> dict[str, Any]:
@@ -145,7 +89,7 @@ def _about(match: Match, files: MatchFiles, detected: pd.Series) -> dict[str, An
 
 
 def _identity(
-    passes: pd.DataFrame, match: Match, roster: _Roster, about: dict[str, Any]
+    passes: pd.DataFrame, match: Match, roster: Roster, about: dict[str, Any]
 ) -> dict[str, Any]:
     """Who passed, for whom, and when."""
     is_home = passes["team_id"].to_numpy() == match.home_team.id
@@ -158,18 +102,14 @@ def _identity(
         "frame": passes["frame_end"].to_numpy(int),
         "frame_start": passes["frame_start"].to_numpy(int),
         "team_id": passes["team_id"].to_numpy(int),
-        "team": _team_names(match, is_home),
+        "team": team_names(match, is_home),
         "opponent_id": np.where(is_home, match.away_team.id, match.home_team.id),
-        "opponent": _team_names(match, ~is_home),
+        "opponent": team_names(match, ~is_home),
         "player_id": roster.ids[slots],
         "player_name": roster.names.take(slots),
         "position": roster.roles.take(slots),
         "position_group": roster.groups.take(slots),
     }
-
-
-def _team_names(match: Match, is_home: np.ndarray) -> pa.Array:
-    return pa.array([match.away_team.label, match.home_team.label]).take(is_home.astype(int))
 
 
 def _clock(passes: pd.DataFrame, match: Match) -> Any:
@@ -228,7 +168,7 @@ def _space(passes: pd.DataFrame, frames: Frames, defenders_at_start: np.ndarray)
 
 
 def _options(
-    options: pd.DataFrame, passes: pd.DataFrame, roster: _Roster, at_pass: np.ndarray
+    options: pd.DataFrame, passes: pd.DataFrame, roster: Roster, at_pass: np.ndarray
 ) -> dict[str, Any]:
     rows, slots = options["pass_row"].to_numpy(), roster.slots(options["player_id"])
     pass_frame = passes["frame_end"].to_numpy(float)[rows]
