@@ -55,7 +55,8 @@ def simulate(
     out = Path(out).expanduser()
     earlier_league(out)  # refuse before the work, not after it
     league = make_league(int(seed), effects or Effects(), style or Style())
-    files, passes = {}, []
+    files: dict[str, bytes] = {}
+    passes = []
     for number in tqdm(range(matches), "Simulating", unit="match", disable=not progress):
         rng, match = np.random.default_rng([seed, 1, number]), fixture(league, number)
         log = record(Match(league, match, rng).play(), rng)

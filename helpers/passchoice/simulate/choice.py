@@ -6,8 +6,7 @@ from scipy.special import softmax
 from .effects import Effects
 from .options import Options
 
-OVERLOOKED = -3.2  # log odds against a teammate who is not an open option
-BEST_APPEAL = 0.0  # log odds for the best option, before any planted effect
+OVERLOOKED = -3.4  # log odds against a teammate who is not an open option
 TEMPTATION = 1.3  # log odds for an overreach
 
 
@@ -32,7 +31,7 @@ def chances(
         + effects.log_separation * np.log1p(options.separation)
         + effects.log_lane_clearance * np.log1p(options.lane_clearance)
         + OVERLOOKED * ~options.open
-        + (BEST_APPEAL + push[:, None]) * optimal
+        + push[:, None] * optimal
         + (TEMPTATION + daring[:, None]) * overreach
     )
     utility[np.arange(len(carrier)), carrier] = -np.inf

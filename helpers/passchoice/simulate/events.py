@@ -11,7 +11,7 @@ import pyarrow.csv
 
 from .options import OPEN
 from .play import Log
-from .record import FPS, KICK_OFF_FRAMES
+from .record import FPS
 from .situation import PHASES, inside_shape
 from .tracking import Camera
 
@@ -31,7 +31,7 @@ ID_PREFIX = {
     "player_possession": 8,
     "on_ball_engagement": 9,
 }
-RUN_SPEED = 4.4  # m/s at which an option's movement counts as a run
+RUN_SPEED = 3.6  # m/s at which an option's movement counts as a run
 
 
 def events_table(
@@ -48,7 +48,8 @@ def events_table(
     side = np.where(column < 11, 1, -1)
     start, finish = (camera.player(now, column, frames) * side + 0j for frames in (begin, end))
     player = log["players"][now, column]
-    tenths = end - KICK_OFF_FRAMES[log["period"][now] - 1] + (log["period"][now] - 1) * 27_000
+    kick_off = log["frame_start"][np.searchsorted(log["period"], log["period"][now])]
+    tenths = end - kick_off + (log["period"][now] - 1) * 45 * 60 * FPS
     inside = inside_shape(log["start"][now], log["start"][now, column])
     events = events.assign(
         match_id=match_id,
@@ -137,7 +138,7 @@ def _options(log: Log, rng: np.random.Generator) -> pd.DataFrame:
         name: np.where(closed, log[f"early_{name}"][now, column], log[name][now, column])
         for name in ("xthreat", "xpass", "score")
     }
-    # A teammate nobody expected can score so low that it would round to nothing.
+    # A teammate who was picked without being open has a low score, but rarely one near zero.
     unexpected = (OPEN * (0.2 + 0.8 * (value["score"] / OPEN) ** 0.3)).round(4)
     return _rows(
         "passing_option",

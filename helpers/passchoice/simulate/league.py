@@ -76,9 +76,11 @@ def fixture(league: League, number: int) -> Fixture:
     """The league's match `number`, from 0: three a week, in round robins that swap the venue."""
     week, game = divmod(number, CLUBS // 2)
     circle = [CLUBS - 1, *np.roll(np.arange(CLUBS - 1), week).tolist()]
-    clubs = circle[game], circle[-1 - game]
+    home, away = circle[game], circle[-1 - game]
+    if week % 2:
+        home, away = away, home
     kick_off = datetime(2030, 8, 3, 13) + timedelta(weeks=week, hours=2 * game)
-    return Fixture(_first_id(league.seed) + number + 1, kick_off, clubs[:: -1 if week % 2 else 1])
+    return Fixture(_first_id(league.seed) + number + 1, kick_off, (home, away))
 
 
 def line_ups(league: League, match: Fixture, spells: int, rng: np.random.Generator) -> np.ndarray:

@@ -7,9 +7,11 @@ import numpy as np
 from .formations import GOAL_LINE, TOUCHLINE
 from .league import League
 
-TOP_SPEED = 7.0  # m/s
+TRAIL, CRUISE, RUN, SPRINT = 3.6, 4.8, 6.5, 8.2  # top speeds, m/s
 HORIZON = 1.3  # seconds in which a player means to reach the place he is heading for
 INERTIA = 0.7  # seconds he takes to change pace or direction
+ELBOW_ROOM = 6.0  # metres that teammates keep between them
+SETTLED = 60.0  # a restart counts as this many seconds since the last turnover
 RUN_LENGTH = 5.0  # seconds for which he keeps straying the same way
 
 
@@ -69,30 +71,30 @@ class Movement:
         self.follow = players.follow.to_numpy(complex)
         self.roam = players.roam.to_numpy()
         self.pressing = league.style.pressing
-        self.grip = np.clip(0.42 * self.pressing + players.marking.to_numpy(), 0, 0.95)
+        self.marking = players.marking.to_numpy()
+        self.grip = min(0.45 * self.pressing, 0.95)  # the share of the way from zone to man
 
     def shape(self, play: Play, ball: np.ndarray) -> np.ndarray:
         """Where everyone wants to be, given where the ball is or is about to be."""
         follow = self.follow[play.players]
-        aim = follow.real * ball.real[:, None] + 1j * follow.imag * ball.imag[:, None]
+        depth = np.repeat(ball.real[:, None], 22, axis=1)
+        depth[:, 11:] = depth[:, 11:].clip(min=-34)  # the back line holds near halfway
+        aim = follow.real * depth + 1j * follow.imag * ball.imag[:, None]
         stray = self.roam[play.players] * play.stray
         # Both teams also drift up and down the pitch together; the two keepers' strays drive it.
-        aim[:, 1:11] += (tide := 3.0 * (play.stray[:, [0]] + play.stray[:, [11]]).real)
-        aim[:, 12:] += tide
+        tide = 3.0 * (play.stray[:, [0]] + play.stray[:, [11]]).real
+        aim += tide * (np.arange(22) % 11 > 0)
         attackers = aim[:, :11] + self.attack[play.players[:, :11]] + stray[:, :11]
-        zones = aim[:, 11:] - self.defence[play.players[:, 11:]] + 0.6 * stray[:, 11:]
+        zones = aim[:, 11:] - self.defence[play.players[:, 11:]] + 0.5 * stray[:, 11:]
 
-        # Forwards burst ahead on a counterattack, and come inside as the goal gets near.
-        forward = self.attack[play.players[:, :11]].real > 3
-        attackers += 14.0 * (forward & play.breaking[:, None])
-        attackers.imag *= 1 - forward * np.clip((attackers.real - 22) / 55, 0, 0.5)
-        zones.imag *= 1 - np.clip((zones.real - 25) / 60, 0, 0.4)
+        attackers += 16.0 * self._breaking(play)[:, :11]
+        attackers[:, 1:] = _spaced(_crowding_the_box(attackers[:, 1:]))
         last_defender = (play.position + play.velocity)[:, 12:].real.max(axis=1)
         offside = np.maximum(np.maximum(last_defender, ball.real), 0)
         attackers.real = np.minimum(attackers.real, offside[:, None] - 0.5)
         attackers = on_pitch(attackers, margin=1.5)
 
-        zones[:, 1:] = self._mark(play, zones[:, 1:], attackers, ball)
+        zones[:, 1:] = _spaced(self._mark(play, _crowding_the_box(zones[:, 1:]), attackers, ball))
         return on_pitch(np.hstack([attackers, zones]), margin=1.5)
 
     def press(self, play: Play, aim: np.ndarray, ball: np.ndarray) -> None:
@@ -102,19 +104,31 @@ class Movement:
         stand_off *= np.exp(0.55 * play.stray[play.rows, presser].real)  # keener at some times
         aim[play.rows, presser] = ball + stand_off * towards(ball, GOAL_LINE)
 
-    def shut(self, play: Play, aim: np.ndarray, option: np.ndarray) -> None:
-        """The defender nearest to `option` steps towards its lane, as far as his marking allows."""
-        man = (play.position + play.velocity)[play.rows, option]
+    def shut(self, play: Play, option: np.ndarray, seconds: np.ndarray) -> None:
+        """The defender nearest to `option` ends up nearer to its lane if he reads danger well.
+
+        A poor marker ends up further away. Neither can gain much in a short possession.
+        """
+        man = play.position[play.rows, option]
         marker = 12 + np.abs(play.position[:, 12:] - man[:, None]).argmin(axis=1)
-        grip = self.grip[play.players[play.rows, marker]]
-        cover = man + 2.5 * towards(man, play.ball)
-        aim[play.rows, marker] += grip**2 * (cover - aim[play.rows, marker])
+        place, cover = play.position[play.rows, marker], man + 1.2 * towards(man, play.ball)
+        step = self.marking[play.players[play.rows, marker]].clip(-1.5 * seconds, 1.5 * seconds)
+        step = np.minimum(step, 0.75 * np.abs(cover - place)) * (option != play.carrier)
+        play.position[play.rows, marker] = on_pitch(
+            place + step * towards(place, cover), margin=0.3
+        )
 
     def run(self, play: Play, aim: np.ndarray, seconds: np.ndarray) -> None:
         """Move everyone towards `aim` for `seconds`, within a footballer's speed and agility."""
         time = seconds[:, None]
         wanted = (aim - play.position) / np.maximum(time, HORIZON)
-        wanted /= (1 + (np.abs(wanted) / TOP_SPEED) ** 2) ** 0.5
+        # Only those near the ball hurry. On a counterattack most defenders are left trailing.
+        near_ball = np.abs(play.position - play.ball[:, None]) < 8
+        limit = np.where(near_ball & ~play.breaking[:, None], RUN, CRUISE)
+        limit = np.where(play.breaking[:, None] & (np.arange(22) > 10), TRAIL, limit)
+        limit[self._breaking(play)] = SPRINT
+        limit[play.rows, play.carrier] = SPRINT
+        wanted /= (1 + (np.abs(wanted) / limit) ** 2) ** 0.5
         fade = np.exp(-time / INERTIA)
         excess = play.velocity - wanted
         free = play.position + wanted * time + excess * INERTIA * (1 - fade)
@@ -123,6 +137,11 @@ class Movement:
         memory = np.exp(-time / RUN_LENGTH)
         play.stray = memory * play.stray + np.sqrt(1 - memory**2) * scatter(self.rng, aim.shape)
         play.since_turnover = play.since_turnover + seconds
+
+    def _breaking(self, play: Play) -> np.ndarray:
+        """Who sprints in a counterattack: the forwards, and the centre-backs who face them."""
+        line = self.attack[play.players].real
+        return play.breaking[:, None] & np.hstack([line[:, :11] > 6, line[:, 11:] < -8])
 
     def _mark(
         self, play: Play, zones: np.ndarray, attackers: np.ndarray, ball: np.ndarray
@@ -135,7 +154,20 @@ class Movement:
         his_own = np.take_along_axis(gaps.argmin(axis=1), man, axis=1) == np.arange(10)
         marked = np.take_along_axis(men, man, axis=1)
         goal_side = marked + 1.8 * towards(marked, GOAL_LINE) + towards(marked, ball[:, None])
-        return zones + his_own * self.grip[play.players[:, 12:]] * (goal_side - zones)
+        return zones + his_own * self.grip * (goal_side - zones)
+
+
+def _crowding_the_box(places: np.ndarray) -> np.ndarray:
+    """A shape runs out of pitch near the goal: it gets shallower and narrower."""
+    depth = np.interp(places.real, [-60, 28, 44, 70], [-60, 28, 39, 46])
+    return depth + 1j * places.imag * np.interp(places.real, [22, 50], [1, 0.7])
+
+
+def _spaced(places: np.ndarray) -> np.ndarray:
+    """Push apart teammates who are heading for nearly the same place."""
+    gaps = places[:, :, None] - places[:, None, :]
+    size = np.maximum(np.abs(gaps), 1e-9)
+    return places + (gaps * (0.5 * (ELBOW_ROOM - size).clip(min=0) / size)).sum(axis=2)
 
 
 def towards(origin: np.ndarray, destination: np.ndarray | complex) -> np.ndarray:

@@ -4,6 +4,8 @@ A match is a set of spells, each from a restart until the ball is dead. They do 
 one another, so all are played side by side, one row of every array each.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import expit
 
@@ -11,11 +13,11 @@ from . import choice
 from .effects import DILUTION
 from .formations import GOAL_LINE, TOUCHLINE
 from .league import Fixture, League, line_ups
-from .motion import HORIZON, Movement, Play, on_pitch, scatter, towards
-from .options import Options, look
+from .motion import HORIZON, SETTLED, Movement, Play, on_pitch, scatter, towards
+from .options import Options, geometry, look
 from .situation import describe
 
-SPELLS = 90
+SPELLS = 86
 LONGEST_SPELL = 20  # possessions; the last one ends in a foul
 
 Log = dict[str, np.ndarray]
@@ -33,7 +35,8 @@ class Match:
 
     def play(self) -> Log:
         """Play every spell to its end, and return the possessions in match order."""
-        play, steps = self._restarts(), []
+        play = self._restarts()
+        steps: list[Log] = []
         while len(play.spell):
             log = {"spell": play.spell, "players": play.players, "away": play.away}
             log |= {"carrier": play.carrier, "start": play.position}
@@ -50,10 +53,10 @@ class Match:
     def _restarts(self) -> Play:
         """Line the teams up for goal kicks, throw-ins and free kicks."""
         rng, zeros = self.rng, np.zeros(SPELLS)
-        kind = rng.choice(["goal kick", "throw-in", "free kick"], SPELLS, p=[0.15, 0.55, 0.3])
+        kind = rng.choice(["goal kick", "throw-in", "free kick"], SPELLS, p=[0.2, 0.5, 0.3])
         across = rng.uniform(-1, 1, SPELLS)
         across = np.where(kind == "throw-in", 29 * np.sign(across), 24 * across)
-        ball = rng.uniform(-34, 36, SPELLS) + 1j * across
+        ball = rng.uniform(-38, 33, SPELLS) + 1j * across
         ball[kind == "goal kick"] = -46
         ball[[0, SPELLS // 2]] = -12  # played back from the kick-off
         play = Play(
@@ -69,7 +72,7 @@ class Match:
             aerial=zeros.astype(bool),
         )
         play.turn_over(rng.random(SPELLS) < 0.5)
-        play.since_turnover = zeros + 60
+        play.since_turnover = zeros + SETTLED
         for _ in range(3):  # markers and the offside line settle against each other
             play.position = self.movement.shape(play, ball)
         play.carrier = np.abs(play.position[:, :11] - ball[:, None]).argmin(axis=1)
@@ -86,19 +89,18 @@ class Match:
         room = np.abs(marker)
 
         header = play.aerial & (play.carrier > 0) & (rng.random(count) < 0.75)
-        hurried = expit(0.1 - 0.26 * room - 1.2 * play.breaking)
+        hurried = expit(0.25 - 0.26 * room - 1.2 * play.breaking)
         one_touch = header | (rng.random(count) < hurried)
         seconds = rng.lognormal(0.3 + 0.025 * room.clip(max=15), 0.66) / style.tempo
-        seconds = np.where(one_touch, 0, seconds.clip(0.4, 8).round(1))
+        seconds = np.where(one_touch, 0, seconds.clip(0.4, 8 - 5 * play.breaking).round(1))
 
         heading = towards(ball, GOAL_LINE) + 0.45 * scatter(rng, ball.shape)
         heading -= marker / np.maximum(room, 0.1) * np.minimum(3.0 / np.maximum(room, 0.1), 1.1)
-        pace = np.where(play.breaking, 9.0, rng.uniform(1.0, 4.2, count))
+        pace = np.where(play.breaking & (ball.real < 32), 9.0, rng.uniform(1.0, 4.2, count))
         pace = np.where(play.carrier == 0, 0.8, pace)
         stride = pace * towards(np.zeros(count), heading)
-        arrival = on_pitch(ball + stride * seconds, margin=1.5)
+        arrival = on_pitch(ball + 0.7 * stride * seconds, margin=1.5)
         aim = self.movement.shape(play, arrival)
-        self.movement.shut(play, aim, early.on_offer.argmax(axis=1))
         self.movement.press(play, aim, arrival)
         aim[play.rows, play.carrier] = on_pitch(ball + stride * np.maximum(seconds, HORIZON), 1.5)
         self.movement.run(play, aim, seconds)
@@ -107,6 +109,10 @@ class Match:
         memory = np.exp(-seconds / 4)[:, None]
         quirks[2] = memory * quirks[2] + np.sqrt(1 - memory**2) * rng.normal(size=(count, 11))
         options = look(play, quirks, style)
+        # The last step of the best option's marker comes after the options have been valued. It
+        # changes how attractive the best option is, but not which options there are.
+        self.movement.shut(play, options.on_offer.argmax(axis=1), seconds)
+        options = replace(options, **geometry(play))
         closed = early.open & ~options.open & (seconds[:, None] > 0.6)
         log |= {"duration": seconds, "one_touch": one_touch, "is_header": header}
         log |= {"end": play.position, "end_velocity": play.velocity}
@@ -132,6 +138,7 @@ class Match:
             for name, push in [("his", context + self.effect[player]), ("anyone's", context)]
         }
         target = choice.draw(rule["his"], rng)
+        chosen = np.arange(11) == target[:, None]
         optimal, overreach = choice.verdicts(options)
         best = np.where(optimal[rows, target], target, options.on_offer.argmax(axis=1))
 
@@ -140,7 +147,7 @@ class Match:
         range_ = np.abs(GOAL_LINE - ball) + 0.5 * np.abs(ball.imag)
         end_type = np.select(
             [
-                luck[0] < 0.8 * expit((23 + 5 * play.breaking - range_) / 3.5),
+                luck[0] < 0.8 * expit((25 + 4 * play.breaking - range_) / 3.5),
                 last | (tight & (luck[1] < 0.01)),
                 tight & (luck[1] < 0.2) & (play.carrier > 0),
                 (ball.real < -22) & log["one_touch"] & (luck[2] < 0.35),
@@ -155,11 +162,11 @@ class Match:
             "target": target,
             "targeted": (end_type == "pass") & ~aimless,
             "completed": (end_type == "pass") & arrives,
-            "goal": (end_type == "shot") & (luck[5] < 0.6 * np.exp(-range_ / 11)),
+            "goal": (end_type == "shot") & (luck[5] < np.exp(-range_ / 11)),
             "best": best,
             "ptr": options.xthreat[rows, best] - options.xthreat[rows, target],
             "overreach": overreach[rows, target],
-            "realistic_options": (options.on_offer >= 0).sum(axis=1),
+            "realistic_options": (options.realistic & (options.open | chosen)).sum(axis=1),
             "chance_of_best": choice.chance_of_best(options, rule["his"]),
             "anyones_chance": choice.chance_of_best(options, rule["anyone's"]),
         }
@@ -193,13 +200,13 @@ class Match:
         aim = self.movement.shape(play, landing)
         self.movement.press(play, aim, landing)
         aim[rows, receiver] = on_pitch(landing + 0.5 * play.velocity[rows, receiver], margin=1.0)
-        self.movement.run(play, aim, flight)
         play.carrier = receiver
+        self.movement.run(play, aim, flight)
         log |= {"flight": flight, "dead": dead, "landing": np.where(dead, landing, play.ball)}
 
         loose = (end_type == "clearance") | (lost & (end_type == "pass"))
         play.aerial = rng.random(len(rows)) < np.where(length > 28, 0.5, 0.02) + 0.3 * loose
         play.turn_over(lost)
-        breaks = lost & ~play.aerial & (play.carrier > 0) & (rng.random(len(rows)) < 0.2)
+        breaks = lost & ~play.aerial & (play.ball.real < 5) & (rng.random(len(rows)) < 0.27)
         still_on = play.breaking & ~lost & (play.since_turnover < 13)
-        play.breaking = breaks | (still_on & ((landing - ball).real > -8))
+        play.breaking = breaks | (still_on & ((landing - ball).real > -6))

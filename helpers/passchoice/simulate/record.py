@@ -6,7 +6,7 @@ import pandas as pd
 from .play import SPELLS, Log
 
 FPS = 10
-KICK_OFF_FRAMES = np.array([100, 36_000])
+INTERVAL_FRAMES = 15 * 60 * FPS
 HALF_FRAMES = 47 * 60 * FPS
 DEAD_BALL_FRAMES = 120  # the shortest stoppage
 
@@ -23,14 +23,14 @@ def _clock(log: Log, rng: np.random.Generator) -> Log:
     held = np.rint(log["duration"] * FPS).astype(int)
     flight = np.rint(log["flight"] * FPS).astype(int)
     period = np.where(log["spell"] < SPELLS // 2, 1, 2)
-    start = np.zeros_like(held)
-    for half, kick_off in enumerate(KICK_OFF_FRAMES, start=1):
+    start, kick_off = np.zeros_like(held), 100
+    for half in (1, 2):
         now = period == half
         taken = (held + flight + DEAD_BALL_FRAMES * log["dead"])[now]
         stoppage = rng.exponential(size=now.sum()) * log["dead"][now]
         taken += (max(HALF_FRAMES - taken.sum(), 0) * stoppage / stoppage.sum()).astype(int)
-        # A league that plays slowly may run into the time left for the interval.
         start[now] = kick_off + taken.cumsum() - taken
+        kick_off += taken.sum() + INTERVAL_FRAMES
     end = start + held
     return {"period": period, "frame_start": start, "frame_end": end, "frame_landed": end + flight}
 

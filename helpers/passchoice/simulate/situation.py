@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from .motion import Play
+from .motion import SETTLED, Play
 from .options import Options
 
 # The phase of the team on the ball, and what the other team is then doing.
@@ -29,7 +29,7 @@ def describe(
     """Label each possession from how things stand as it ends, before the choice is made."""
     ball, luck = play.ball, rng.random((6, len(play.spell)))
     fresh = play.since_turnover - log["duration"] < 2
-    restart = play.since_turnover - log["duration"] > 59.99
+    never_lost = play.since_turnover - log["duration"] > SETTLED - 1
     phase = np.select(
         [
             (ball.real < -25) & (luck[0] < np.where(log["one_touch"], 0.2, 0.02)),
@@ -37,7 +37,7 @@ def describe(
             play.breaking,
             fresh & (luck[0] < 0.75),
             (ball.real < 0) & (luck[0] > 0.93),
-            restart & (ball.real > 20) & (luck[0] > 0.85),
+            never_lost & (ball.real > 20) & (luck[0] > 0.85),
             ball.real < -24,
             ball.real > 14,
         ],
@@ -46,7 +46,7 @@ def describe(
     )
     unsettled = play.breaking | (play.since_turnover < 5)
     organised = luck[1] < np.select([unsettled, ball.real > 14], [0.2, 0.38], 0.74)
-    lines = np.sort(play.position[:, 12:].real, axis=1)[:, [3, 7]]
+    lines = np.sort(play.position[:, 12:].real, axis=1)[:, [1, 4, 7]]
     passed = (ball.real[:, None] < lines)[:, None, :] & (
         play.position[:, :11, None].real > lines[:, None, :]
     )

@@ -8,7 +8,8 @@ from .motion import on_pitch
 from .play import Log
 from .record import FPS
 
-RUN_ON_FRAMES = 80  # in which the players come to rest once the ball is dead
+PULL_UP_FRAMES = 22
+RUN_ON_FRAMES = 80  # for which the players are followed once the ball is dead
 VELOCITY_FRAMES = 5
 FILM_MARGIN = 55  # frames filmed on each side of a chosen pass
 CLEAR_PTR = 0.01
@@ -28,10 +29,14 @@ class Camera:
         self.order = (np.arange(22) + 11 * log["away"][:, None]) % 22
 
         dead = log["dead"]
-        rest = on_pitch(log["end"] + log["end_velocity"] * RUN_ON_FRAMES / FPS / 3, margin=0.3)
-        frames = [log["frame_start"], log["frame_end"], (log["frame_end"] + RUN_ON_FRAMES)[dead]]
-        places = [self._turn(log["start"]), self._turn(log["end"]), self._turn(rest)[dead]]
-        speeds = [self._turn(log["start_velocity"]), self._turn(log["end_velocity"]), 0 * places[2]]
+        frames = [log["frame_start"], log["frame_end"]]
+        places = [self._turn(log["start"]), self._turn(log["end"])]
+        speeds = [self._turn(log["start_velocity"]), self._turn(log["end_velocity"])]
+        # Once the ball is dead the players pull up, then walk back towards the middle.
+        rest = on_pitch(places[1] + speeds[1] * PULL_UP_FRAMES / FPS / 2.5, margin=0.3)[dead]
+        frames += [frames[1][dead] + PULL_UP_FRAMES, frames[1][dead] + RUN_ON_FRAMES]
+        places += [rest, 0.92 * rest]
+        speeds += [0 * rest, -0.02 * rest]
         knots, first = np.unique(np.concatenate(frames), return_index=True)
         self._paths = CubicHermiteSpline(
             knots, np.concatenate(places)[first], np.concatenate(speeds)[first] / FPS
@@ -77,12 +82,16 @@ def filmed_frames(log: Log, ordinary_moves: int, rng: np.random.Generator) -> np
         & (frame - log["frame_start"][first] >= FILM_MARGIN)
         & ~np.isin(spell, spell[log["untracked"]])
     )
+    ball = log["end"][np.arange(len(spell)), log["carrier"]]
     counters = np.flatnonzero(
         worth_filming
         & np.isin(log["phase"], ["transition", "quick_break"])
         & log["completed"]
         & log["lead_to_shot"]
         & (log["ptr"] >= CLEAR_PTR)
+        & (ball.real < 38)
+        & (log["landing"].real > ball.real - 2)
+        & (log["frame_end"][last] - frame < 70)
     )
     windows = []
     for chosen in counters[np.argsort(-log["ptr"][counters], kind="stable")[:1]]:
@@ -90,8 +99,9 @@ def filmed_frames(log: Log, ordinary_moves: int, rng: np.random.Generator) -> np
         windows.append((frame[chosen] - FILM_MARGIN, max(after_shot, frame[chosen] + FILM_MARGIN)))
 
     # The other moves take turns to show the best option picked and the best option missed.
-    attacking = log["end"][np.arange(len(spell)), log["carrier"]].real > -5
-    worth_filming &= attacking & log["completed"] & (frame[last] - frame >= FILM_MARGIN)
+    worth_filming &= (ball.real > 5) & (log["open"].sum(axis=1) >= 3)
+    worth_filming &= log["open"][np.arange(len(spell)), log["target"]] & log["completed"]
+    worth_filming &= frame[last] - frame >= 30
     for turn in range(ordinary_moves):
         verdict = log["ptr"] >= CLEAR_PTR / 2 if turn % 2 else log["ptr"] == 0
         for chosen in rng.permutation(np.flatnonzero(worth_filming & verdict))[:1]:

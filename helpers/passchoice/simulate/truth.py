@@ -34,8 +34,8 @@ class Truth:
         players: By `player_id`: `player_name`, `team`, `position`, modelled `passes`; `effect`,
             which a GAMM's intercept estimates, and its parts `player_effect`, `role_effect` and
             `team_effect`; `above_expected`, what that effect added to his rate of picking the
-            best option (missing without passes); and `marking`, above 0 for a defender who gets
-            tighter than most to his man and to the best option's lane.
+            best option (missing without passes); and `marking`, the metres by which he gets
+            closer than most to the best option and its lane when he is its nearest defender.
         roles: By `position`: `passes`, the planted `role_effect`, and `above_expected`.
         teams: By `team_id`: `team`, `formation`, `passes`, `team_effect`, `above_expected`, the
             log odds of an `overreach`, and the squad's shared `team_marking`.
@@ -134,7 +134,9 @@ def describe_truth(league: League, passes: pd.DataFrame) -> dict[str, Any]:
         "context": pd.DataFrame(
             {"predictor": slopes.index, "log_odds_best": slopes, "odds_ratio_best": np.exp(slopes)}
         ),
-        "choice": pd.DataFrame({"term": CHOICE_TERMS, "weight": map(effects.get, CHOICE_TERMS)}),
+        "choice": pd.DataFrame(
+            {"term": CHOICE_TERMS, "weight": [effects[term] for term in CHOICE_TERMS]}
+        ),
     }
     return {
         "seed": league.seed,
