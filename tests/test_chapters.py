@@ -30,7 +30,8 @@ def chapter_pages(site):
 
 @pytest.mark.slow
 def test_every_page_of_the_sample_site_says_that_it_is_simulated(sample_site):
-    assert all("Made from 30 simulated matches" in page for page in chapter_pages(sample_site))
+    for page in chapter_pages(sample_site):
+        assert "Made from 30 simulated matches" in page and "The page stops here" not in page
 
 
 @pytest.mark.slow
@@ -40,7 +41,7 @@ def test_the_site_builds_from_the_real_matches(real_data, tmp_path):
     assert result.returncode == 0 and "Warning from" not in result.stderr, result.stderr
     for page in chapter_pages(tmp_path / "html"):
         assert "Made from 3 matches" in page and "partly interpolated" in page
-        assert str(real_data) not in page
+        assert str(real_data) not in page and "The page stops here" not in page
 
 
 def warnings_in(notebook):
@@ -54,6 +55,7 @@ def test_a_chapter_runs_alone_on_one_match(name, tmp_path):
     one = next(iter(pc.open_dataset(SAMPLE).files.values())).match.parent
     done = run_notebooks({name: CHAPTERS[name]}, {"data": str(one)}, tmp_path, jobs=1)
     assert warnings_in(done[name]) == []
+    assert len(done[name].cells) == len(CHAPTERS[name].cells)
 
 
 @pytest.mark.slow

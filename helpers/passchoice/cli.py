@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from passchoice import __version__
+from passchoice.course.commands import add_commands
 from passchoice.errors import PassChoiceError
 from passchoice.settings import DEFINITIONS, Settings
 
@@ -89,6 +90,7 @@ def _parser() -> argparse.ArgumentParser:
     init = commands.add_parser("init", help="copy the notebooks and exercises out, to work in")
     init.add_argument("folder", type=Path, metavar="DIR")
     init.set_defaults(run=_init)
+    add_commands(commands)
     return parser
 
 

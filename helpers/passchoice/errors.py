@@ -1,8 +1,12 @@
-"""Errors that a user can mend. The command line prints these without a traceback."""
+"""Errors that a user can mend. Commands and notebooks show these without a traceback."""
 
 
 class PassChoiceError(ValueError):
     """Something is wrong with the input; the message names the cause and the remedy."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [f"{type(self).__name__}: {self}"]
 
 
 class DataError(PassChoiceError):
@@ -10,4 +14,7 @@ class DataError(PassChoiceError):
 
 
 class TooLittleData(PassChoiceError):
-    """The table cannot support the model or the rating that was asked for."""
+    """The table cannot support the model or the rating that was asked for.
+
+    In a built book, it ends the chapter with its message instead of failing the build.
+    """

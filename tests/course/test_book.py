@@ -8,6 +8,7 @@ from tiny_match import TinyMatch
 import passchoice as pc
 from passchoice.cli import main
 from passchoice.course import book, publish, workbook
+from passchoice.course.execute import run_notebooks
 
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 
@@ -61,6 +62,18 @@ def test_a_build_then_two_failed_ones(project, tmp_path, capsys):
     assert main(command) == 1
     assert "nowhere.md" in capsys.readouterr().err
     assert snapshot(out) == built
+
+
+def test_a_chapter_that_runs_out_of_data_ends_in_a_sentence(tmp_path):
+    code = [
+        "print('before')",
+        "import passchoice as pc; raise pc.TooLittleData('Only 3 < 30.')",
+        "1 / 0",
+    ]
+    notebook = new_notebook(cells=list(map(new_code_cell, code)), metadata=KERNEL)
+    cells = run_notebooks({"short": notebook}, {}, tmp_path, jobs=1)["short"].cells
+    assert [cell.source for cell in cells] == code[:2]
+    assert "Only 3 &lt; 30." in cells[1].outputs[0].data["text/html"]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ import yaml
 from filelock import FileLock
 from nbformat import NotebookNode
 
-from passchoice.course import publish, workbook
+from passchoice.course import bootstrap, publish, workbook
 from passchoice.data.dataset import Dataset, open_dataset
 from passchoice.errors import PassChoiceError
 from passchoice.paths import PROJECT
@@ -202,7 +202,9 @@ def _render(source: Path) -> Path:
 
 def _offer_downloads(built: Path, edition: Edition) -> None:
     """Put the notebook as a student wants it behind each page's download button."""
+    repository = bootstrap.repository_address()
     for name, notebook in workbook.student_notebooks().items():
         path = built / "_sources" / _relink(name)
         path.parent.mkdir(exist_ok=True)
-        nbformat.write(_with_parameters(notebook, edition), path)
+        notebook = _with_parameters(notebook, edition)
+        nbformat.write(bootstrap.with_install_cell(notebook, repository), path)

@@ -4,9 +4,11 @@ import logging
 import os
 import queue
 import re
+import textwrap
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
+from html import escape
 from pathlib import Path
 from subprocess import DEVNULL
 from typing import Any
@@ -21,7 +23,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from passchoice.errors import PassChoiceError
+from passchoice.errors import PassChoiceError, TooLittleData
 
 MAX_KERNELS = 4  # each holds the whole dataset in memory
 
@@ -95,27 +97,45 @@ def _run(
     kernel: AsyncKernelManager,
 ) -> NotebookNode:
     cells = [nbformat.v4.new_code_cell(FRESH_START), *notebook.cells]
-    source = folder / f"{name}.ipynb"
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata), source)
+    path = folder / f"{name}.ipynb"
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata), path)
     try:
-        done = papermill.execute_notebook(
-            source, None, declared(notebook, parameters), progress_bar=False, km=kernel
+        papermill.execute_notebook(
+            path,
+            path,
+            declared(notebook, parameters),
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            km=kernel,
         )
     except papermill.PapermillExecutionError as error:
-        sources = [cell.source for cell in notebook.cells]
-        number = sources.index(error.source) + 1 if error.source in sources else 1
-        first_lines = "\n".join(f"    {line}" for line in error.source.splitlines()[:8])
-        raise PassChoiceError(
-            f"Chapter {name} failed in cell {number}:\n{first_lines}\n{error.ename}: {error.evalue}"
-        ) from error
+        if error.ename != TooLittleData.__name__:
+            raise PassChoiceError(_failure(name, notebook, error)) from error
     except DeadKernelError as error:
         raise PassChoiceError(
             f"Chapter {name} lost its kernel, usually for want of memory. Try --jobs 1."
         ) from error
-    done.cells = [
-        cell
-        for cell in done.cells[1:]
-        if "injected-parameters" not in cell.metadata.get("tags", [])
-    ]
+
+    done = nbformat.read(path, 4)
     del done.metadata["papermill"]  # it holds this machine's paths
+    added = {"injected-parameters", "papermill-error-cell-tag"}
+    cells = [cell for cell in done.cells if not added & set(cell.metadata.get("tags", []))]
+    done.cells = _as_far_as_the_data_goes(cells[1:])
     return done
+
+
+def _failure(name: str, notebook: NotebookNode, error: papermill.PapermillExecutionError) -> str:
+    sources = [cell.source for cell in notebook.cells]
+    number = sources.index(error.source) + 1 if error.source in sources else 1
+    first_lines = textwrap.indent("\n".join(error.source.splitlines()[:8]), "    ")
+    return f"Chapter {name} failed in cell {number}:\n{first_lines}\n{error.ename}: {error.evalue}"
+
+
+def _as_far_as_the_data_goes(cells: list[NotebookNode]) -> list[NotebookNode]:
+    """End a chapter that ran out of data with a sentence that says so."""
+    for number, cell in enumerate(cells):
+        if cell.get("outputs") and cell.outputs[-1].output_type == "error":
+            text = f"<p><strong>The page stops here.</strong> {escape(cell.outputs[-1].evalue)}</p>"
+            cell.outputs[-1] = nbformat.v4.new_output("display_data", {"text/html": text})
+            return cells[: number + 1]
+    return cells
