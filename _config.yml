@@ -2,6 +2,7 @@
 title: passchoice
 author: The passchoice authors
 copyright: "2027"
+logo: _static/logo.svg
 only_build_toc_files: true
 
 execute:
@@ -12,18 +13,51 @@ repository:
   # Where a lone notebook gets the helper from. Fill it in when you publish a copy.
   url: ""
 
-launch_buttons:
-  binderhub_url: ""
+html:
+  favicon: _static/logo.svg
+  use_multitoc_numbering: false
+
+latex:
+  use_jupyterbook_latex: false
 
 parse:
   myst_enable_extensions: [colon_fence, deflist, dollarmath]
 
 sphinx:
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
-    - sphinx-mathjax-offline
+  recursive_update: true
   config:
+    # In place of Jupyter Book's own list, which adds scripts and start-up time that we do not use.
+    extensions:
+      - myst_nb
+      - jupyter_book
+      - sphinx_external_toc
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_togglebutton
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - sphinx-mathjax-offline
+      - pages
+    templates_path: [_templates]
+    language: en
     myst_heading_anchors: 3
     autodoc_typehints: none
     autodoc_member_order: bysource
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    html_context:
+      default_mode: auto
+    html_theme_options:
+      logo: { text: passchoice, alt_text: Home }
+      home_page_in_toc: true
+      toc_title: On this page
+      search_bar_text: Search the book
+      use_fullscreen_button: false
+      navigation_with_keys: false # the arrow keys belong to the sliders
+      footer_content_items: [extra-footer.html, credit.html]
+      pygments_light_style: a11y-high-contrast-light
+      pygments_dark_style: a11y-high-contrast-dark
+  local_extensions:
+    pages: _ext

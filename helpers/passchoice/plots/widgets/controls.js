@@ -20,7 +20,10 @@ const replace = (node, ...children) => {
 };
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const orDash = (format) => (value, ...rest) => (value === null ? "–" : format(value, ...rest));
+const orDash =
+  (format) =>
+  (value, ...rest) =>
+    value === null ? "–" : format(value, ...rest);
 const count = orDash((value) => value.toLocaleString("en-GB"));
 const percent = orDash((value, digits = 0) => `${(100 * value).toFixed(digits)}%`);
 const points = orDash((value) => `${(100 * value).toFixed(2)} points`);
@@ -39,12 +42,25 @@ const stat = (name, value, words) =>
 
 /** A table whose first column names its rows. */
 function table(headings, rows) {
-  const cell = (content, at) => (at ? html("td", {}, content) : html("th", { scope: "row" }, content));
+  const cell = (content, at) =>
+    at ? html("td", {}, content) : html("th", { scope: "row" }, content);
   return html(
     "table",
     {},
-    html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
-    html("tbody", {}, rows.map((row) => html("tr", {}, row.map(cell)))),
+    html(
+      "thead",
+      {},
+      html(
+        "tr",
+        {},
+        headings.map((text) => html("th", { scope: "col" }, text)),
+      ),
+    ),
+    html(
+      "tbody",
+      {},
+      rows.map((row) => html("tr", {}, row.map(cell))),
+    ),
   );
 }
 
@@ -52,7 +68,9 @@ function table(headings, rows) {
 function slider(label, texts, at, onchange) {
   const input = html("input", { type: "range", max: texts.length - 1, "aria-label": label });
   const shown = html("b");
-  const self = { node: html("label", { class: "pc-slider" }, html("span", {}, label), shown, input) };
+  const self = {
+    node: html("label", { class: "pc-slider" }, html("span", {}, label), shown, input),
+  };
   const read = () => {
     self.at = Number(input.value);
     shown.textContent = texts[self.at];

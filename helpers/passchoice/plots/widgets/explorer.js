@@ -1,20 +1,40 @@
 function start(root, data) {
   const { steps, widths, options, players } = data;
-  const pitch = makePitch(`${data.name}'s options, with the lane to the best. The verdict follows the sliders.`);
+  const pitch = makePitch(
+    `${data.name}'s options, with the lane to the best. The verdict follows the sliders.`,
+  );
   const outcome = html("div", { "aria-live": "polite" });
   const startAt = steps.findIndex((step) => Math.abs(step.value - data.start.xpass) < 1e-8);
-  const bar = slider("xPass threshold", steps.map((step) => `${step.value}`), startAt, update);
-  const lane = slider("Lane width", widths.map((width) => `${width} m`), widths.indexOf(data.start.width), update);
+  const bar = slider(
+    "xPass threshold",
+    steps.map((step) => `${step.value}`),
+    startAt,
+    update,
+  );
+  const lane = slider(
+    "Lane width",
+    widths.map((width) => `${width} m`),
+    widths.indexOf(data.start.width),
+    update,
+  );
 
   const find = (rows, id) => rows.find((row) => row.player_id === id);
   const placeOf = (id) => find(players, id) && [find(players, id).x, find(players, id).y];
   const from = placeOf(data.carrier);
   const bestPlace = (step) => step.best_x !== null && [step.best_x, step.best_y];
-  const around = [from, ...options.map((option) => placeOf(option.player_id)), ...steps.map(bestPlace)];
+  const around = [
+    from,
+    ...options.map((option) => placeOf(option.player_id)),
+    ...steps.map(bestPlace),
+  ];
 
   function look({ player_id: id, attacking }, step) {
     const option = find(options, id);
-    if (option) return { kind: step.realistic.includes(id) ? "option" : "unrealistic", lines: valueLines(option) };
+    if (option)
+      return {
+        kind: step.realistic.includes(id) ? "option" : "unrealistic",
+        lines: valueLines(option),
+      };
     if (id === data.carrier) return { kind: "carrier" };
     if (attacking) return { kind: "teammate" };
     return { kind: step.in_lane[lane.at].includes(id) ? "lit" : "defender" };
@@ -29,11 +49,18 @@ function start(root, data) {
     const step = steps[bar.at];
     const to = bestPlace(step);
     const target = placeOf(options.find((option) => option.chosen)?.player_id);
-    const arrows = [{ kind: "best", from, to }, { kind: "chosen", from, to: target }];
+    const arrows = [
+      { kind: "best", from, to },
+      { kind: "chosen", from, to: target },
+    ];
     pitch.draw({
       size: data.size,
       around: around.filter(Boolean),
-      players: players.map((one) => ({ at: [one.x, one.y], number: one.number, ...look(one, step) })),
+      players: players.map((one) => ({
+        at: [one.x, one.y],
+        number: one.number,
+        ...look(one, step),
+      })),
       arrows: arrows.filter((one) => one.from && one.to),
       lane: from && to && { from, to, width: widths[lane.at] },
     });
@@ -54,7 +81,11 @@ function start(root, data) {
         { class: "pc-stats" },
         stat("passes", count(step.passes), "modelled passes"),
         stat("rate", percent(step.suboptimal_rate, 1), "suboptimal"),
-        stat("blocked", percent(data.blocked[lane.at], 1), `lanes occupied, at xPass ${data.start.xpass}`),
+        stat(
+          "blocked",
+          percent(data.blocked[lane.at], 1),
+          `lanes occupied, at xPass ${data.start.xpass}`,
+        ),
       ),
     );
   }

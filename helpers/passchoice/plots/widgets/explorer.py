@@ -64,6 +64,8 @@ def threshold_explorer(
     rates = counts["suboptimal_rate"].map("{:.1%}".format, na_action="ignore")
     still = pd.DataFrame({"Modelled passes": counts["passes"], "Suboptimal": rates})
     still = still.rename_axis("xPass above").reset_index()
+    if settings.definition == "published":
+        caption += " Under `published`, the lane ends where the best option was when it closed."
     return build(["pitch", "explorer"], data, still, caption, dataset)
 
 

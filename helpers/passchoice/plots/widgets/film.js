@@ -62,7 +62,9 @@ function makeControls(show) {
     frame = to;
     scrubber.value = Math.round(to);
     const seconds = (to - film.pass_frame) / film.fps;
-    clock.textContent = seconds ? `${seconds < 0 ? "−" : "+"}${Math.abs(seconds).toFixed(1)} s` : "The pass";
+    clock.textContent = seconds
+      ? `${seconds < 0 ? "−" : "+"}${Math.abs(seconds).toFixed(1)} s`
+      : "The pass";
     scrubber.setAttribute("aria-valuetext", clock.textContent);
     show(to);
   }
@@ -126,5 +128,6 @@ function whenSeen(node, root, action) {
     { threshold: 0.5 },
   );
   watcher.observe(node);
-  for (const use of ["focusin", "pointerdown"]) root.addEventListener(use, () => watcher.disconnect());
+  for (const use of ["focusin", "pointerdown"])
+    root.addEventListener(use, () => watcher.disconnect());
 }

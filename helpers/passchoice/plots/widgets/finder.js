@@ -25,15 +25,30 @@ function ordered(players, { field, isRating }, direction) {
 }
 
 function missMap(player, misses) {
-  const pitch = makePitch(`Where ${player.player_name}'s costliest misses were, numbered as in the table.`, 16);
+  const pitch = makePitch(
+    `Where ${player.player_name}'s costliest misses were, numbered as in the table.`,
+    16,
+  );
   const place = (miss, who) => [miss[`${who}_x`], miss[`${who}_y`]];
-  const arrowTo = (miss, who, kind) => ({ kind, from: place(miss, "carrier"), to: place(miss, who), gap: 0 });
-  const arrows = misses.flatMap((miss) => [arrowTo(miss, "best", "best"), arrowTo(miss, "target", "chosen")]);
+  const arrowTo = (miss, who, kind) => ({
+    kind,
+    from: place(miss, "carrier"),
+    to: place(miss, who),
+    gap: 0,
+  });
+  const arrows = misses.flatMap((miss) => [
+    arrowTo(miss, "best", "best"),
+    arrowTo(miss, "target", "chosen"),
+  ]);
   const drawn = arrows.filter((one) => one.to[0] !== null);
   pitch.draw({
     size: FULL_PITCH,
     around: drawn.flatMap((one) => [one.from, one.to]),
-    players: misses.map((miss, at) => ({ kind: "miss", at: place(miss, "carrier"), number: at + 1 })),
+    players: misses.map((miss, at) => ({
+      kind: "miss",
+      at: place(miss, "carrier"),
+      number: at + 1,
+    })),
     arrows: drawn,
   });
   const rows = misses.map((miss, at) => [
@@ -42,7 +57,12 @@ function missMap(player, misses) {
     (100 * miss.ptr).toFixed(2),
   ]);
   const list = table(["Costliest misses", "Clock", "PTR (points)"], rows);
-  return html("div", { class: "pc-columns" }, html("div", {}, pitch.node, key(["chosen", "best"])), html("div", {}, list));
+  return html(
+    "div",
+    { class: "pc-columns" },
+    html("div", {}, pitch.node, key(["chosen", "best"])),
+    html("div", {}, list),
+  );
 }
 
 function card(player, misses, floor) {
@@ -56,10 +76,21 @@ function card(player, misses, floor) {
     "div",
     { class: "pc-card", role: "group", "aria-label": `${player.player_name}'s card` },
     html("p", {}, rating),
-    html("p", {}, html("b", {}, "What he chose"), ` (${count(player.judged)} with overreach counted in)`),
+    html(
+      "p",
+      {},
+      html("b", {}, "What he chose"),
+      ` (${count(player.judged)} with overreach counted in)`,
+    ),
     html("div", { class: "pc-shares", "aria-hidden": true }, Object.keys(shares).map(part)),
-    html("div", { class: "pc-stats" }, Object.entries(shares).map(([name, words]) => stat(name, percent(player[name]), words))),
-    misses.length ? missMap(player, misses) : html("p", {}, "None of his modelled passes was suboptimal."),
+    html(
+      "div",
+      { class: "pc-stats" },
+      Object.entries(shares).map(([name, words]) => stat(name, percent(player[name]), words)),
+    ),
+    misses.length
+      ? missMap(player, misses)
+      : html("p", {}, "None of his modelled passes was suboptimal."),
   );
 }
 
@@ -67,7 +98,10 @@ function start(root, data) {
   const [players, misses] = [unpack(data.players), unpack(data.misses)];
   const anyRanked = players.some((player) => player.ranked);
   const gauged = players.filter((player) => player.ranked || !anyRanked);
-  const reach = Math.min(Math.max(0.01, ...gauged.flatMap(({ low, high }) => [-low, high])), WIDEST_RATING);
+  const reach = Math.min(
+    Math.max(0.01, ...gauged.flatMap(({ low, high }) => [-low, high])),
+    WIDEST_RATING,
+  );
   let [column, direction] = anyRanked ? [COLUMNS.at(-1), -1] : [COLUMNS[0], 1];
   let shown = PAGE;
 
@@ -76,11 +110,22 @@ function start(root, data) {
     update();
   };
   const menu = (all, values) =>
-    html("select", { oninput }, html("option", { value: "" }, all), [...new Set(values)].sort().map((value) => html("option", { value }, value)));
+    html(
+      "select",
+      { oninput },
+      html("option", { value: "" }, all),
+      [...new Set(values)].sort().map((value) => html("option", { value }, value)),
+    );
   const filters = {
     Name: html("input", { type: "search", placeholder: "Search", oninput }),
-    Role: menu("All roles", players.map((player) => player.role)),
-    Team: menu("All teams", players.flatMap((player) => player.teams)),
+    Role: menu(
+      "All roles",
+      players.map((player) => player.role),
+    ),
+    Team: menu(
+      "All teams",
+      players.flatMap((player) => player.teams),
+    ),
     "Minimum passes": html("input", { type: "number", min: 0, placeholder: 0, oninput }),
   };
   const matches = (player) =>
@@ -111,7 +156,9 @@ function start(root, data) {
     const toggle = () => {
       opened?.remove();
       const his = misses.filter((miss) => miss.player_id === player.player_id);
-      opened = opened ? null : html("tr", {}, html("td", { colspan: COLUMNS.length }, card(player, his, data.floor)));
+      opened = opened
+        ? null
+        : html("tr", {}, html("td", { colspan: COLUMNS.length }, card(player, his, data.floor)));
       if (opened) line.after(opened);
       name.setAttribute("aria-expanded", Boolean(opened));
     };
@@ -121,7 +168,10 @@ function start(root, data) {
       count(player.passes),
       percent(player.observed),
       percent(player.expected),
-      [interval((rating) => 0.5 + rating / reach / 2, { value, low, high, reference: 0 }), html("span", { class: "pc-rating" }, signed(value), small(range(player)))],
+      [
+        interval((rating) => 0.5 + rating / reach / 2, { value, low, high, reference: 0 }),
+        html("span", { class: "pc-rating" }, signed(value), small(range(player))),
+      ],
       player.ranked ? signed(player.shrunk) : small("too few to rank"),
     ];
     const line = html(
@@ -137,14 +187,18 @@ function start(root, data) {
     const found = ordered(players.filter(matches), column, direction);
     replace(body, found.slice(0, shown).map(row));
     const order = direction > 0 ? "ascending" : "descending";
-    headings.forEach((heading, at) => heading.setAttribute("aria-sort", COLUMNS[at] === column ? order : "none"));
+    headings.forEach((heading, at) =>
+      heading.setAttribute("aria-sort", COLUMNS[at] === column ? order : "none"),
+    );
     more.hidden = found.length <= shown;
     status.textContent = found.length
       ? `Showing ${Math.min(shown, found.length)} of ${count(found.length)}. A ranking needs ${data.floor}.`
       : "No player matches.";
   }
 
-  const labelled = Object.entries(filters).map(([label, input]) => html("label", {}, small(label), input));
+  const labelled = Object.entries(filters).map(([label, input]) =>
+    html("label", {}, small(label), input),
+  );
   replace(
     root,
     html("div", { class: "pc-filters" }, labelled),

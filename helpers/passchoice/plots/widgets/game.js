@@ -3,7 +3,10 @@ const chosenIn = (move) => move.options.find((option) => option.chosen);
 
 function verdict(option, xpass) {
   if (option.overreach)
-    return ["Too hopeful.", ` No threat given up, but xPass must be above ${percent(xpass)}: an overreach.`];
+    return [
+      "Too hopeful.",
+      ` No threat given up, but xPass must be above ${percent(xpass)}: an overreach.`,
+    ];
   if (option.suboptimal) return ["There was a better pass.", ""];
   return [option.ptr ? "Close enough to the best option." : "You found the best option.", ""];
 }
@@ -18,7 +21,11 @@ function optionTable(move, pick) {
   const row = (option) => {
     const tags = [option === pick && "your pick", option.chosen && "played", option.best && "best"];
     tags.push(!option.realistic && "unrealistic", !option.open && "closed");
-    const name = [html("b", {}, `${option.number} `), option.player_name, small(tags.filter(Boolean).join(", "))];
+    const name = [
+      html("b", {}, `${option.number} `),
+      option.player_name,
+      small(tags.filter(Boolean).join(", ")),
+    ];
     return [name, percent(option.xthreat, 2), percent(option.xpass), (100 * option.ptr).toFixed(2)];
   };
   return table(["Option", "xThreat", "xPass", "PTR (points)"], move.options.map(row));
@@ -36,7 +43,8 @@ function start(root, { rounds, xpass }) {
   const controls = makeControls((frame) => {
     const [move, pick] = [rounds[at], picks[at]];
     const isFrozen = frame === move.film.pass_frame;
-    const look = (option) => (pick ? revealed(option, isFrozen) : option.open && { kind: "option" });
+    const look = (option) =>
+      pick ? revealed(option, isFrozen) : option.open && { kind: "option" };
     const isPlayed = pick && frame >= move.film.pass_frame;
     const arrows = isPlayed ? [...verdictArrows(move), ["yours", pick]] : [];
     targets.hidden = Boolean(pick) || !isFrozen;
@@ -62,9 +70,21 @@ function start(root, { rounds, xpass }) {
       node: button("", () => answer(option), { class: "pc-target", "aria-label": spoken(option) }),
       at: placeAtPass(move, option.player_id),
     }));
-    replace(targets, buttons.map((one) => one.node));
+    replace(
+      targets,
+      buttons.map((one) => one.node),
+    );
     replace(legend, key(["carrier", "option", "teammate", "defender"]));
-    replace(result, html("p", {}, html("b", {}, "Who should get the ball?"), " When the move freezes, tap a ringed teammate.", small(`${move.name} · ${move.fixture}`)));
+    replace(
+      result,
+      html(
+        "p",
+        {},
+        html("b", {}, "Who should get the ball?"),
+        " When the move freezes, tap a ringed teammate.",
+        small(`${move.name} · ${move.fixture}`),
+      ),
+    );
     replace(details);
     showHeading();
     controls.load(move.film, false);
@@ -80,9 +100,21 @@ function start(root, { rounds, xpass }) {
   function finalScore() {
     const total = (options) => points(options.reduce((sum, option) => sum + option.ptr, 0));
     const tally = (name, options, who) =>
-      stat(name, `${options.filter(isGood).length} of ${rounds.length}`, `${who}, giving up ${total(options)} in all`);
-    const scores = [tally("score", picks, "for you"), tally("players", rounds.map(chosenIn), "for the players")];
-    return html("div", { class: "pc-final" }, html("b", {}, "Full time"), html("div", { class: "pc-stats" }, scores));
+      stat(
+        name,
+        `${options.filter(isGood).length} of ${rounds.length}`,
+        `${who}, giving up ${total(options)} in all`,
+      );
+    const scores = [
+      tally("score", picks, "for you"),
+      tally("players", rounds.map(chosenIn), "for the players"),
+    ];
+    return html(
+      "div",
+      { class: "pc-final" },
+      html("b", {}, "Full time"),
+      html("div", { class: "pc-stats" }, scores),
+    );
   }
 
   function answer(pick) {
@@ -90,7 +122,9 @@ function start(root, { rounds, xpass }) {
     picks.push(pick);
     const isOver = picks.length === rounds.length;
     const [headline, reason] = verdict(pick, xpass);
-    const next = button(isOver ? "Play again" : "Next pass", () => advance(isOver ? 0 : at + 1), { class: "pc-next" });
+    const next = button(isOver ? "Play again" : "Next pass", () => advance(isOver ? 0 : at + 1), {
+      class: "pc-next",
+    });
     const played = chosenIn(move);
     replace(
       result,
@@ -109,7 +143,9 @@ function start(root, { rounds, xpass }) {
     showHeading();
     controls.load(move.film, true);
     next.focus({ preventScroll: true });
-    if (!prefersStill()) controls.play({ hold: 2, done: () => controls.seek(move.film.pass_frame) });
+    next.scrollIntoView({ block: "nearest" });
+    if (!prefersStill())
+      controls.play({ hold: 2, done: () => controls.seek(move.film.pass_frame) });
   }
 
   pitch.node.append(targets);

@@ -22,8 +22,8 @@ SECONDS = 2.5  # of film on each side of the pass
 CLEAR_LEAD = 0.004  # in xThreat: a best option this far ahead can be seen to be the best
 MOST_MATCHES = 40  # enough to choose from, and a season would only be slower
 CAPTION = (
-    "Pick the most threatening teammate whom a pass would probably reach. The situations were "
-    "chosen to mix good and poor decisions, so the players' score here is not their usual rate."
+    "Pick the most threatening teammate whom a pass would probably reach. These situations were "
+    "selected for the game, so the players' score here is not their usual rate."
 )
 
 

@@ -3,7 +3,18 @@
 
 const PADDING = 36; // pixels around the action
 const NARROWEST = 24; // metres in view, at the least
-const RADIUS = { teammate: 6, defender: 7, lit: 11, option: 12, unrealistic: 12, carrier: 11, miss: 10 };
+const RADIUS = {
+  teammate: 6,
+  defender: 7,
+  lit: 11,
+  option: 12,
+  unrealistic: 12,
+  carrier: 11,
+  miss: 10,
+};
+const NUMBERED = ["option", "unrealistic", "carrier", "miss"];
+// From the bottom up: an option must not hide the defender who marks him.
+const LAYERS = ["teammate", ...NUMBERED, "defender", "lit"];
 const WORDS = {
   carrier: "Carrier",
   option: "Option",
@@ -17,14 +28,18 @@ const WORDS = {
 };
 
 /** A player: circles attack, triangles defend, and the square has the ball. */
-function marker(kind, [x, y], number, r = RADIUS[kind]) {
+function marker(kind, [x, y], r = RADIUS[kind]) {
   let shape = svg("circle", { r });
   if (kind === "carrier") shape = svg("rect", { x: -r, y: -r, width: 2 * r, height: 2 * r, rx: 2 });
   if (kind === "defender" || kind === "lit")
     shape = svg("path", { d: `M0 ${-r}L${r} ${0.8 * r}H${-r}Z` });
-  const text = r >= 10 && kind !== "lit" && svg("text", { dy: "0.35em" }, number);
-  return svg("g", { class: `pc-mark pc-${kind}`, transform: `translate(${x} ${y})` }, shape, text);
+  return svg("g", { class: `pc-mark pc-${kind}`, transform: `translate(${x} ${y})` }, shape);
 }
+
+/** The number on a marker that is big enough for one. */
+const shirt = (kind, [x, y], number) =>
+  NUMBERED.includes(kind) &&
+  svg("text", { class: `pc-shirt pc-on-${kind}`, x, y, dy: "0.35em" }, number);
 
 /** An arrow that stops `gap` pixels short of its end, moved sideways by `shift`. */
 function arrow(kind, [x0, y0], [x1, y1], gap = 13, shift = 0) {
@@ -32,7 +47,10 @@ function arrow(kind, [x0, y0], [x1, y1], gap = 13, shift = 0) {
   const turn = (Math.atan2(y1 - y0, x1 - x0) * 180) / Math.PI;
   return svg(
     "g",
-    { class: `pc-arrow pc-${kind}`, transform: `translate(${x0} ${y0}) rotate(${turn}) translate(0 ${shift})` },
+    {
+      class: `pc-arrow pc-${kind}`,
+      transform: `translate(${x0} ${y0}) rotate(${turn}) translate(0 ${shift})`,
+    },
     svg("line", { x2: tip - 8 }),
     svg("path", { d: `M${tip} 0l-10 -5v10Z` }),
   );
@@ -41,9 +59,14 @@ function arrow(kind, [x0, y0], [x1, y1], gap = 13, shift = 0) {
 /** The key to some kinds of marker and arrow. */
 function key(kinds) {
   const sign = (kind) =>
-    kind in RADIUS ? marker(kind, [13, 8], null, 6) : arrow(kind, [0, 8], [26, 8], 0);
+    kind in RADIUS ? marker(kind, [8, 8], 6) : arrow(kind, [0, 8], [26, 8], 0);
   const entry = (kind) =>
-    html("span", {}, svg("svg", { width: 26, height: 16, "aria-hidden": true }, sign(kind)), WORDS[kind]);
+    html(
+      "span",
+      {},
+      svg("svg", { width: kind in RADIUS ? 16 : 26, height: 16, "aria-hidden": true }, sign(kind)),
+      WORDS[kind],
+    );
   return html("div", { class: "pc-key" }, kinds.map(entry));
 }
 
@@ -67,7 +90,9 @@ function frameView(places, size, box, padding) {
     const values = places.map((place) => place[axis]);
     return [Math.min(...values), Math.max(...values)];
   });
-  const fits = ends.map(([low, high], axis) => (box[axis] - 2 * padding) / Math.max(high - low, NARROWEST));
+  const fits = ends.map(
+    ([low, high], axis) => (box[axis] - 2 * padding) / Math.max(high - low, NARROWEST),
+  );
   const scale = Math.min(...fits);
   // Spend spare room on the pitch, not on what lies beyond it.
   const centre = ends.map(([low, high], axis) => {
@@ -86,8 +111,11 @@ function placeLabels(labels, taken, box) {
     const spots = [17, 28, 44, 66, 96].flatMap((gap) =>
       [...Array(16).keys()].map((step) => {
         const way = [Math.cos((step * Math.PI) / 8), Math.sin((step * Math.PI) / 8)];
-        const [x, y] = way.map((part, axis) => at[axis] + part * gap + clamp(2 * part, -1, 1) * half[axis]);
-        const hits = (u, v, across, down) => Math.abs(u - x) < half[0] + across && Math.abs(v - y) < half[1] + down;
+        const [x, y] = way.map(
+          (part, axis) => at[axis] + part * gap + clamp(2 * part, -1, 1) * half[axis],
+        );
+        const hits = (u, v, across, down) =>
+          Math.abs(u - x) < half[0] + across && Math.abs(v - y) < half[1] + down;
         let cost = gap;
         if (x < half[0] || y < half[1] || x > box[0] - half[0] || y > box[1] - half[1]) cost += 1e5;
         for (const other of placed) if (hits(...other)) cost += 1e4;
@@ -131,7 +159,10 @@ function makePitch(description, padding = PADDING) {
     if (!box[0]) return; // not on the page yet
     const { size, around, players, arrows = [], ball, lane, buttons = [] } = scene;
     const { scale, centre } = frameView(around, size, box, padding);
-    const pixel = ([x, y]) => [box[0] / 2 + (x - centre[0]) * scale, box[1] / 2 - (y - centre[1]) * scale];
+    const pixel = ([x, y]) => [
+      box[0] / 2 + (x - centre[0]) * scale,
+      box[1] / 2 - (y - centre[1]) * scale,
+    ];
 
     const taken = players.map(({ kind, at }) =>
       RADIUS[kind] > 10 ? [...pixel(at), 16, 900] : [...pixel(at), 7, 45],
@@ -144,17 +175,27 @@ function makePitch(description, padding = PADDING) {
       return arrow(one.kind, from, to, one.gap, 8 * twins.indexOf(one) - 4 * (twins.length - 1));
     });
     const written = players.filter((player) => player.lines);
-    const labels = placeLabels(written.map(({ at, lines }) => ({ at: pixel(at), lines })), taken, box);
-    const smallFirst = [...players].sort((a, b) => RADIUS[a.kind] - RADIUS[b.kind]);
+    const labels = placeLabels(
+      written.map(({ at, lines }) => ({ at: pixel(at), lines })),
+      taken,
+      box,
+    );
+    const layered = LAYERS.flatMap((kind) => players.filter((player) => player.kind === kind));
 
     replace(
       picture,
       markings(size, `translate(${pixel([0, 0])}) scale(${scale})`),
       svg("text", { class: "pc-direction", x: box[0] - 8, y: box[1] - 8 }, "Attack →"),
-      lane && svg("path", { class: "pc-lane", d: `M${pixel(lane.from)}L${pixel(lane.to)}`, "stroke-width": lane.width * scale }),
+      lane &&
+        svg("path", {
+          class: "pc-lane",
+          d: `M${pixel(lane.from)}L${pixel(lane.to)}`,
+          "stroke-width": lane.width * scale,
+        }),
       labels.map((label) => label.leader),
       drawnArrows,
-      smallFirst.map(({ kind, at, number }) => marker(kind, pixel(at), number)),
+      layered.map(({ kind, at }) => marker(kind, pixel(at))),
+      layered.map(({ kind, at, number }) => shirt(kind, pixel(at), number)),
       ball && svg("circle", { class: "pc-ball", r: 4.5, transform: `translate(${pixel(ball)})` }),
       labels.map((label) => label.note),
     );

@@ -1,13 +1,20 @@
 const WIDEST_RATIO = 4; // the chart's edge, so that one runaway interval cannot squash the rest
 
 function start(root, { label, start: baseline, terms, steps }) {
-  const control = slider(label, steps.map((step) => `${step.value}`), baseline, update);
+  const control = slider(
+    label,
+    steps.map((step) => `${step.value}`),
+    baseline,
+    update,
+  );
   const totals = html("div", { class: "pc-stats", "aria-live": "polite" });
   const results = html("div", { class: "pc-columns" });
 
   // One scale for every step, so that a dot moves only when its value does.
   const ends = (rows) => rows.flatMap((row) => [row.low, row.high]).filter((end) => end !== null);
-  const logs = ends(steps.flatMap((step) => step.odds_ratios)).map((end) => Math.abs(Math.log(end)));
+  const logs = ends(steps.flatMap((step) => step.odds_ratios)).map((end) =>
+    Math.abs(Math.log(end)),
+  );
   const reach = Math.min(Math.max(...logs), Math.log(WIDEST_RATIO));
   const ratioScale = (ratio) => 0.5 + Math.log(ratio) / reach / 2;
   const ratings = ends(steps.flatMap((step) => step.players));
@@ -27,11 +34,23 @@ function start(root, { label, start: baseline, terms, steps }) {
   }
 
   function playerTable(step) {
-    if (!step.ranked) return html("p", {}, "No player has enough passes and matches to be ranked at this value.");
+    if (!step.ranked)
+      return html("p", {}, "No player has enough passes and matches to be ranked at this value.");
     const rows = step.players.map((player) => {
       const { rank, baseline_rank: was, above_expected: value, low, high } = player;
-      const moved = was === null ? "was not ranked" : was === rank ? "no change" : `${was > rank ? "▲" : "▼"} from ${was}`;
-      const chart = interval(ratingScale, { value, low, high, reference: 0, ring: player.baseline });
+      const moved =
+        was === null
+          ? "was not ranked"
+          : was === rank
+            ? "no change"
+            : `${was > rank ? "▲" : "▼"} from ${was}`;
+      const chart = interval(ratingScale, {
+        value,
+        low,
+        high,
+        reference: 0,
+        ring: player.baseline,
+      });
       const name = [html("b", {}, `${rank} `), player.player_name, small(moved)];
       return [name, chart, [signed(value), small(`${signed(low)} to ${signed(high)}`)]];
     });
@@ -46,7 +65,11 @@ function start(root, { label, start: baseline, terms, steps }) {
       stat("rate", percent(step.suboptimal_rate, 1), "suboptimal"),
       stat("ranked", count(step.ranked), "players ranked"),
     );
-    replace(results, html("div", { class: "pc-ratios" }, ratioTable(step)), html("div", { class: "pc-ranks" }, playerTable(step)));
+    replace(
+      results,
+      html("div", { class: "pc-ratios" }, ratioTable(step)),
+      html("div", { class: "pc-ranks" }, playerTable(step)),
+    );
   }
 
   replace(root, html("div", { class: "pc-sticky" }, control.node), totals, results);

@@ -1,0 +1,38 @@
+"""A Sphinx extension: one fold for each chapter's opening code, and a description for each page."""
+
+import textwrap
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+
+DESCRIPTION = "Learn to judge a footballer's passing decisions from tracking data, in Python."
+
+
+def fold_set_up(app: Sphinx, doctree: nodes.document) -> None:
+    """Put the parameters cell and the set-up cell behind a single line."""
+    cells = {name: cell for cell in doctree.findall(nodes.container) for name in cell["classes"]}
+    if {"tag_parameters", "tag_setup"} <= cells.keys():
+        parameters, set_up = cells["tag_parameters"], cells["tag_setup"]
+        set_up[0].insert(0, parameters[0][0].deepcopy())
+        set_up["prompt_show"], set_up["prompt_hide"] = "Show the set-up", "Hide the set-up"
+        parameters.parent.remove(parameters)
+
+
+def describe(
+    app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: nodes.document | None
+) -> None:
+    """A shared link's preview quotes the page's first paragraph."""
+    paragraph = doctree.next_node(nodes.paragraph) if doctree else None
+    text = paragraph.astext() if paragraph else DESCRIPTION
+    context["description"] = textwrap.shorten(text, 200, placeholder="…")
+    # Most sites that show previews need a full address, which `--url` gives.
+    site, image = app.config.html_baseurl, "_static/preview.png"
+    context["preview"] = site + image if site else context["pathto"](image, True)
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    """Sphinx calls this on loading the extension."""
+    app.connect("doctree-read", fold_set_up)
+    app.connect("html-page-context", describe)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,133 @@
+"""The finished site, as a reader meets it."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from browser.visit import DESKTOP, PHONE, broken_links
+from PIL import Image
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+TOC = (Path(__file__).parents[2] / "_toc.yml").read_text(encoding="utf-8")
+PAGES = [*re.findall(r"(?:root|file): (\S+)", TOC), "search"]
+CHAPTERS = [name for name in PAGES if name[0].isdigit()]
+MATHS_DONE = "async () => { await window.MathJax?.startup?.promise; }"
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page_is_sound(visit, sample_site, name):
+    assert (sample_site / f"{name}.html").stat().st_size < 2_000_000
+    reader = visit(sample_site, f"{name}.html")
+    page = reader.page
+    page.evaluate(MATHS_DONE)
+    page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
+    problems = broken_links(sample_site, f"{name}.html") + reader.undescribed()
+    problems += [f"bad maths: {text}" for text in page.locator("mjx-merror").all_text_contents()]
+    problems += reader.too_wide() + reader.inaccessible()
+
+    # Only colours differ in the dark, and the desktop brings the side bars into view.
+    page.set_viewport_size(DESKTOP)
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    problems += reader.too_wide() + reader.inaccessible(["color-contrast", "link-in-text-block"])
+    assert problems + reader.errors == []
+
+
+def test_side_bars_are_accessible_in_the_light(visit, sample_site):
+    assert visit(sample_site, "index.html", DESKTOP).inaccessible() == []
+
+
+def test_first_screen_of_a_phone_says_what_the_study_found(visit, sample_site):
+    page = visit(sample_site, "index.html").page
+    expect(page.get_by_text("The study found")).to_be_in_viewport(ratio=1)
+    expect(page.locator("article section li").nth(2)).to_be_in_viewport(ratio=1)
+
+
+def test_game_on_the_first_page_can_be_played_by_thumb(visit, sample_site):
+    page = visit(sample_site, "index.html").page
+    for _ in range(10):
+        boxes = [target.bounding_box() for target in page.locator(".pc-target").all()]
+        pitch = page.locator(".pc-pitch").bounding_box()
+        for at, box in enumerate(boxes):
+            assert min(box["width"], box["height"]) >= 44 - 0.01
+            assert 0 <= box["x"] - pitch["x"] <= pitch["width"] - 44
+            assert 0 <= box["y"] - pitch["y"] <= pitch["height"] - 44
+            for other in boxes[:at]:
+                assert abs(complex(box["x"] - other["x"], box["y"] - other["y"])) >= 44
+        page.locator(".pc-target").last.click()
+        page.locator(".pc-next").click()
+    expect(page.locator(".pc-heading")).to_have_text("Pass 1 of 10")
+
+
+@pytest.mark.parametrize("kind", ["game", "animation", "explorer", "sweep", "finder"])
+def test_each_widget_is_in_the_book_and_starts(visit, sample_site, kind):
+    mark = f'class="pc-widget pc-{kind}"'
+    pages = [path for path in sample_site.glob("*.html") if mark in path.read_text("utf-8")]
+    assert pages
+    widget = visit(sample_site, pages[0].name).page.locator(f"figure.pc-{kind}").first
+    expect(widget.locator("input").first).to_be_visible()
+    expect(widget.locator("figcaption")).to_contain_text("Simulated data")
+
+
+def test_search_finds_a_chapter_and_quotes_its_words(visit, sample_site):
+    reader = visit(sample_site, "index.html", DESKTOP)
+    page = reader.page
+    page.keyboard.press("Control+k")
+    page.keyboard.type("overreach\n")
+    found = page.locator("ul.search li:has(a[href^='03_ptr.html']) p.context").first
+    expect(found).to_contain_text(re.compile("overreach", re.IGNORECASE), timeout=30_000)
+    assert reader.errors == []
+
+
+def test_maths_is_typeset_from_the_sites_own_files(visit, sample_site):
+    reader = visit(sample_site, "05_glm.html")
+    reader.page.evaluate(MATHS_DONE)
+    expect(reader.page.locator("div.math mjx-container").first).to_be_visible()
+    assert reader.errors == []
+
+
+def test_download_button_gives_the_chapters_notebook(visit, sample_site):
+    page = visit(sample_site, "03_ptr.html").page
+    page.get_by_label("Download this page").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name=".ipynb").click()
+    assert download.value.suggested_filename == "03_ptr.ipynb"
+    cells = nbformat.read(download.value.path(), 4).cells
+    assert any("pc.load_passes" in cell.source for cell in cells)
+    for name in CHAPTERS:
+        assert f'href="_sources/{name}.ipynb"' in (sample_site / f"{name}.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["index", "03_ptr", "manual/quick-start"])
+def test_shared_link_has_a_preview(visit, sample_site, name):
+    page = visit(sample_site, f"{name}.html").page
+
+    def tag(field):
+        return page.locator(f"meta[property='og:{field}']").get_attribute("content")
+
+    assert page.title().startswith(tag("title"))
+    assert len(tag("description")) > 20
+    with Image.open((sample_site / name).parent / tag("image")) as image:
+        assert image.size == (int(tag("image:width")), int(tag("image:height")))
+
+
+def test_menu_of_a_phone_works_by_keyboard(visit, sample_site):
+    page = visit(sample_site, "index.html", PHONE).page
+    chapter = page.locator(".bd-sidebar-primary a[href='01_decision.html']")
+    expect(chapter).not_to_be_in_viewport()
+    page.locator(".header-article-items .primary-toggle").press("Enter")
+    expect(chapter).to_be_in_viewport()
+    chapter.press("Enter")
+    expect(page).to_have_url(re.compile("01_decision.html$"))
+
+
+def test_set_up_is_one_fold_that_opens_by_keyboard(visit, sample_site):
+    page = visit(sample_site, "03_ptr.html").page
+    fold = page.locator("details", has_text="Show the set-up")
+    expect(fold.locator("pre").first).to_be_hidden()
+    fold.locator("summary").press("Enter")
+    expect(fold.locator("pre")).to_contain_text(["xpass = 0.68", "pc.open_chapter"])
+    expect(fold.locator("pre").first).to_be_visible()

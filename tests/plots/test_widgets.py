@@ -1,0 +1,124 @@
+"""What Python hands to the widgets. tests/browser drives them."""
+
+import itertools
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import passchoice as pc
+from passchoice import cards
+from passchoice.plots import widgets
+from passchoice.plots.widgets import scene
+
+KEY = ["match_id", "event_id"]
+NOTHING_REALISTIC = pc.Settings(xpass=1)
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return pc.open_dataset("sample")
+
+
+@pytest.fixture(scope="module")
+def few(sample):
+    return sample.subset(list(sample.files)[:6])
+
+
+def check_game(dataset, settings):
+    """Every verdict of a game, worked out again from the option table."""
+    rounds = widgets.make_the_call(dataset, settings).data["rounds"]
+    passes = pc.load_passes(dataset, settings).set_index(KEY)
+    for situation in rounds:
+        row = passes.loc[situation["match_id"], situation["event_id"]]
+        assert pd.isna(row["excluded"])
+        assert len(situation["options"]) == row["options"]
+        assert sum(option["open"] for option in situation["options"]) >= 2
+        for option in situation["options"]:
+            forgone = round(max(row["best_xthreat"] - option["xthreat"], 0), 6)
+            assert option["ptr"] == pytest.approx(forgone)
+            assert option["suboptimal"] == (forgone > settings.min_ptr)
+            assert option["overreach"] == (forgone == 0 and option["xpass"] <= settings.xpass)
+            assert option["open"] or not (option["chosen"] or option["best"])
+            if option["chosen"]:
+                assert option["ptr"] == row["ptr"]
+    return passes.loc[[(one["match_id"], one["event_id"]) for one in rounds]].reset_index()
+
+
+def test_game_has_ten_separate_moves_with_both_verdicts(sample):
+    rows = check_game(sample, pc.Settings())
+    assert len(rows) == 10
+    assert 3 <= rows["suboptimal"].sum() <= 7
+    for first, second in itertools.combinations(rows.itertuples(), 2):
+        assert first.match_id != second.match_id or abs(first.frame - second.frame) > 50
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"definition": "published"}, {"xpass": 0.85, "min_ptr": 0.003}, {"option_score": 0.7}],
+)
+def test_game_follows_the_settings(few, changes):
+    assert len(check_game(few, pc.Settings(**changes)))
+
+
+def test_game_on_real_matches(real_data):
+    dataset = pc.open_dataset(real_data, matches=[2011166])
+    assert len(check_game(dataset, pc.Settings(definition="published"))) == 10
+
+
+def test_short_game_says_so(sample):
+    game = widgets.make_the_call(sample.subset(list(sample.files)[:1]))
+    rounds = len(game.data["rounds"])
+    assert 0 < rounds < 10
+    assert f"only {rounds} of the 10" in game.html
+
+
+def test_thin_data_gets_a_sentence(few):
+    sweep = pc.sweep(few, "xpass", [], NOTHING_REALISTIC)
+    for widget in [
+        widgets.make_the_call(few, NOTHING_REALISTIC),
+        widgets.threshold_explorer(few, NOTHING_REALISTIC),
+        widgets.sweep_slider(few, sweep),
+        widgets.player_finder(few, pd.DataFrame(), pd.DataFrame()),
+    ]:
+        assert re.fullmatch(r"<div[^>]*><p>[^<]+\.</p></div>", widget._repr_html_())
+
+
+def test_film_is_the_tracking_to_a_decimetre_with_gaps_left_blank(few):
+    move = pc.load_moves(few, pc.modelled(pc.load_passes(few)), before=1, after=2)[0]
+    carrier = move.tracking[move.tracking["player_id"] == move.row["player_id"]]
+    film = scene.film(move._replace(tracking=move.tracking.drop(carrier.index[0])))
+    track = next(one for one in film["players"] if one["player_id"] == move.row["player_id"])
+    assert film["pass_frame"] == 10
+    assert track["x"][0] is None
+    assert np.array(track["y"][1:]) / 10 == pytest.approx(carrier["y"].to_numpy()[1:], abs=0.051)
+
+
+def test_options_too_close_for_a_finger_are_not_roomy():
+    # A view of 40 m puts 44 pixels at 7.65 m.
+    options = pd.DataFrame(
+        {"event_id": list("aabb"), "player_id": [1, 2, 1, 2], "x": 40, "y": [0, 7.5, 0, 7.8]}
+    ).assign(match_id=1, carrier_x=0, carrier_y=0)
+    assert scene.roomy(options).tolist() == [False, True]
+
+
+def test_explorer_draws_the_pass_it_is_given(few):
+    row = pc.modelled(pc.load_passes(few)).iloc[7]
+    data = widgets.threshold_explorer(few, row=row).data
+    step = next(step for step in data["steps"] if step["value"] == 0.68)
+    assert (data["event_id"], step["ptr"]) == (row["event_id"], row["ptr"])
+    assert len(step["in_lane"][data["widths"].index(4)]) == row["lane_defenders"]
+
+
+def test_finder_of_a_season_is_light(few):
+    passes = pc.load_passes(few, pc.Settings(keep_overreach=True))
+    ratings = pc.rate(pc.modelled(passes).assign(expected=0.5), "player_id")
+    players, misses = cards.player_table(passes, ratings), cards.costliest_misses(passes)
+    ids = pd.Index(range(1_000_000, 1_000_900), name="player_id")
+    players = players.sample(len(ids), replace=True, random_state=0).set_axis(ids)
+    misses = misses.sample(5 * len(ids), replace=True, random_state=0)
+    finder = widgets.player_finder(few, players, misses.assign(player_id=ids.repeat(5)))
+    assert len(finder.data["misses"]["rows"]) == 4500
+    assert len(finder.html.encode()) < 700_000
+    assert "Simulated data." in finder.html
