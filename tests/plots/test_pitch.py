@@ -160,3 +160,19 @@ def test_a_flat_or_blank_surface_has_a_scale(value):
     low, high = fig.axes[1].get_xlim()
     assert low == pytest.approx(-high)
     assert high > 0
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({}, True),
+        ({"x": [20, -8, 21, -40], "y": [0, 9, 3, 30]}, False),  # the first and third stand together
+        ({"distance": [20, 2, 20, 20]}, False),
+        ({"distance": [20, np.nan, 20, 20]}, False),
+        ({"open": [True, True, False, True]}, False),
+    ],
+)
+def test_which_passes_are_uncrowded(change, expected):
+    passes = pd.DataFrame({"match_id": [2, 1, 3], "event_id": "8_1"}, index=[7, 8, 9])
+    options = OPTIONS.assign(open=True, distance=20).assign(**change)
+    assert pitch.uncrowded(passes, options).to_dict() == {7: False, 8: expected, 9: False}

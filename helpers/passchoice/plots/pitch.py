@@ -216,6 +216,22 @@ def key(ax: Axes, columns: int = 4) -> None:
         line.set_markersize(min(line.get_markersize(), 11))
 
 
+def uncrowded(passes: pd.DataFrame, options: pd.DataFrame, gap: float = 6.0) -> pd.Series:
+    """Which passes make a clear picture?
+
+    They have two to four options, all open and tracked, who stand at least `gap` metres from each
+    other and from the carrier.
+    """
+    keys = ["match_id", "event_id"]
+    by_pass = options.groupby(keys, sort=False)[["x", "y"]]
+    clear = options["open"] & (options["distance"] >= gap)
+    for lag in (1, 2, 3):
+        clear &= ~(spatial.distance(options[["x", "y"]], by_pass.shift(lag)) < gap)
+    counts = options[keys].assign(clear=clear).groupby(keys)["clear"].agg(["all", "size"])
+    counts = passes[keys].join(counts, on=keys)
+    return counts["all"].eq(True) & counts["size"].between(2, 4)
+
+
 def _with_carrier(row: pd.Series, scene: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The carrier, where the events put him, and everybody else."""
     is_carrier = scene["player_id"] == row["player_id"]
