@@ -31,7 +31,7 @@ def split_half(passes: pd.DataFrame, by: str = "player_id", fewest: int = 20) ->
     order = [by, "date", "match_id"] if "date" in rows else [by, "match_id"]
     matches = gains(rows).groupby([rows[key] for key in order], observed=True).agg(["sum", "size"])
     is_even = matches.groupby(level=0, observed=True).cumcount() % 2 == 1
-    halves = {}
+    halves: dict[str, pd.Series] = {}
     for name, part in [("odd", matches[~is_even]), ("even", matches[is_even])]:
         totals = part.groupby(level=0, observed=True).sum()
         halves |= {name: totals["sum"] / totals["size"], f"{name}_passes": totals["size"]}

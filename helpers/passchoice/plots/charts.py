@@ -88,6 +88,11 @@ def intervals(
     return fig
 
 
+def points(difference: float) -> str:
+    """A difference between two rates, written in percentage points: 0.026 is "+2.6"."""
+    return f"{round(100 * difference, 1) or 0:+.1f}".replace("-", "−")
+
+
 def _all_rows(tables: list[pd.DataFrame]) -> pd.Index:
     rows = tables[0].index
     if len(tables) > 1:
@@ -120,9 +125,9 @@ def _set_scale(
     numbers = numbers[np.isfinite(numbers)]
     ax.update_datalim(np.column_stack([numbers, np.zeros_like(numbers)]))
     ax.autoscale_view()
-    left, right = ax.set_xlim(limits or ax.get_xlim())
+    left, right = ax.set_xlim(ax.get_xlim() if limits is None else limits)
 
-    ax.xaxis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
     if scale == "log":
         ax.minorticks_off()
         if right / left > 2:

@@ -1,0 +1,68 @@
+"""A player's card in pictures: where he makes each kind of choice, and what he missed."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from passchoice import cards
+from passchoice.errors import TooLittleData
+from passchoice.plots import pitch, style
+
+# kind: (colour, marker)
+LOOKS = {"best": (style.BEST, "o"), "safer": (style.GREY, "x"), "overreach": (style.ORANGE, "^")}
+
+
+def choice_map(passes: pd.DataFrame, title: str = "") -> Figure:
+    """Mark where each pass was played from, by its kind, above a bar of the three shares.
+
+    Args:
+        passes: One player's passes, with overreach kept: see `cards.with_kind`.
+        title: A short heading.
+    """
+    rows = cards.with_kind(passes)
+    if rows.empty:
+        raise TooLittleData("There is no modelled pass to draw. Check the player's id.")
+    fig, ax = pitch.empty(title=title, below=pitch.KEY)
+    height = fig.get_figheight()
+    bar = fig.add_axes((0.04, 0.34 / height, 0.92, 0.14 / height), xlim=(0, 1))
+    bar.set_axis_off()
+
+    size, start = np.clip(90 / np.sqrt(len(rows)), 3, 7), 0.0
+    for kind, (colour, marker) in LOOKS.items():
+        x, y = _on_one_pitch(rows[rows["kind"] == kind], "carrier").T
+        share = len(x) / len(rows)
+        words = f"{kind.capitalize()} {share:.0%}"
+        ax.plot(x, y, marker, color=colour, ms=size, alpha=0.8, zorder=3, label=words)
+        bar.barh(0, share, left=start, color=colour, edgecolor="white")
+        start += share
+    fig.legend(loc="lower center", ncols=3, borderaxespad=0, handletextpad=0, markerscale=8 / size)
+    return fig
+
+
+def miss_map(misses: pd.DataFrame, title: str = "") -> Figure:
+    """Draw a few missed options, numbered from 1: the pass played, and the best one on offer.
+
+    Args:
+        misses: One player's rows of `cards.costliest_misses`.
+        title: A short heading.
+    """
+    carriers, targets, bests = (_on_one_pitch(misses, who) for who in ["carrier", "target", "best"])
+    around = np.vstack([carriers, targets, bests]) if len(misses) else None
+    fig, ax = pitch.empty(title=title, around=around, below=pitch.KEY)
+    for kind, ends in [("chosen", targets), ("best", bests)]:
+        for start, end in zip(carriers, ends, strict=True):
+            if np.isfinite(end).all():  # a teammate can be missing from the tracking
+                pitch.arrow(ax, start, end, kind)
+    teammates = pd.DataFrame(np.vstack([targets, bests]), columns=["x", "y"])
+    pitch.players(ax, teammates, "teammate")
+    places = pd.DataFrame(carriers, columns=["x", "y"]).assign(number=np.arange(len(misses)) + 1)
+    pitch.players(ax, places, "carrier")
+    if len(misses):
+        pitch.key(ax)
+    return fig
+
+
+def _on_one_pitch(rows: pd.DataFrame, who: str) -> np.ndarray:
+    """Positions from pitches of any size, stretched to the one that is drawn."""
+    sizes = rows[["pitch_length", "pitch_width"]].to_numpy(dtype=float)
+    return rows[[f"{who}_x", f"{who}_y"]].to_numpy(dtype=float) / sizes * pitch.SIZE

@@ -1,0 +1,44 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import passchoice as pc
+from passchoice.plots.card import choice_map, miss_map
+
+PASSES = pd.DataFrame(
+    {
+        "suboptimal": [False, True, True, False],
+        "overreach": [False, False, False, True],
+        "carrier_x": [0.0, 25.0, -10.0, 50.0],
+        "carrier_y": [0.0, 10.0, 5.0, -32.0],
+        "target_x": 5.0,
+        "target_y": 0.0,
+        "best_x": [30.0, 40.0, np.nan, 20.0],
+        "best_y": 0.0,
+        "pitch_length": 100.0,
+        "pitch_width": 64.0,
+    }
+)
+
+
+def test_the_map_gives_each_kind_its_share_and_keeps_a_corner_in_the_corner():
+    marks = {line.get_label(): line.get_xydata() for line in choice_map(PASSES).axes[0].lines}
+    assert len(marks["Best 25%"]) == 1
+    assert len(marks["Safer 50%"]) == 2
+    assert marks["Overreach 25%"].tolist() == [[52.5, -34.0]]
+
+
+def test_no_passes_is_a_message():
+    with pytest.raises(pc.TooLittleData):
+        choice_map(PASSES.head(0))
+
+
+def test_misses_are_numbered_in_order_even_if_a_teammate_was_not_tracked():
+    figure = miss_map(PASSES[PASSES["suboptimal"]])
+    figure.draw_without_rendering()
+    places = {text.get_text(): text.get_position()[0] for text in figure.axes[0].texts}
+    assert [places["1"], places["2"]] == pytest.approx([26.25, -10.5])
+
+
+def test_a_player_with_no_miss_gets_an_empty_pitch():
+    assert miss_map(PASSES.head(0)).axes[0].get_legend() is None
