@@ -9,15 +9,18 @@ The markers are nbgrader's, each on a line of its own, in code or in Markdown:
 `MARK SCHEME` and `HIDDEN TESTS` regions are marked in the same way, and leave no trace.
 """
 
+from __future__ import annotations
+
 import ast
 import copy
 import re
 import textwrap
-from typing import NamedTuple
-
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING, NamedTuple
 
 from passchoice.errors import PassChoiceError
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 CODE_STUB = "# YOUR CODE HERE"
 TEXT_STUB = "YOUR ANSWER HERE"

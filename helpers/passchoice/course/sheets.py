@@ -1,0 +1,101 @@
+"""Read a table as a spreadsheet or an LMS saves it, with every cell as text."""
+
+import csv
+import io
+import itertools
+import json
+import re
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from passchoice.errors import DataError
+
+MAX_BYTES = 20_000_000
+MAX_ROWS = 20_000
+MAX_COLUMNS = 2_000
+Row = dict[str, str]
+
+
+def plain(heading: str) -> str:
+    """A heading without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", heading).casefold()
+
+
+def read_sheet(path: Path, is_header: Callable[[set[str]], bool]) -> dict[int, Row] | None:
+    """The rows under the header, by row number and without empty ones; None if there is no header.
+
+    `is_header` is given a row's cells, made `plain`. Titles above the header are passed over.
+    """
+    try:
+        tables = _tables(path)
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+    except (UnicodeError, csv.Error, zipfile.BadZipFile, KeyError, SyntaxError) as error:
+        raise DataError(
+            f'{path} is neither UTF-8 text nor an Excel workbook. Save it as "CSV UTF-8".'
+        ) from error
+
+    # Several rows can pass for the header, such as the title "Student ID": the widest is it.
+    headers = [
+        (sum(map(bool, row)), -at, table)
+        for table in tables
+        for at, row in enumerate(table[:50])
+        if is_header({plain(cell) for cell in row})
+    ]
+    if not headers:
+        return None
+    _, up, table = max(headers, key=lambda header: header[:2])
+    header, *body = table[-up:]
+    if len(table) > MAX_ROWS or max(map(len, table)) > MAX_COLUMNS:
+        raise _too_large(path)
+    names: list[str] = []
+    for at in range(max(map(len, table[-up:]))):
+        name = header[at] if at < len(header) else ""
+        names.append(name if name and name not in names else f"{name} (column {at + 1})".strip())
+    return {
+        number: dict(itertools.zip_longest(names, row, fillvalue=""))
+        for number, row in enumerate(body, 2 - up)
+        if any(row) and row != header
+    }
+
+
+def _too_large(path: Path) -> DataError:
+    return DataError(
+        f"{path} holds more than {MAX_BYTES // 1_000_000} MB, {MAX_ROWS:,} rows or "
+        f"{MAX_COLUMNS:,} columns, far more than a class needs. Check that it is the right file."
+    )
+
+
+def _tables(path: Path) -> list[list[list[str]]]:
+    """Each way to read the file: a workbook's first sheet, or text cut at each separator."""
+    if path.stat().st_size > MAX_BYTES:
+        raise _too_large(path)
+    content = path.read_bytes()
+    if content.startswith(b"PK\x03\x04"):
+        return [_first_sheet(path, io.BytesIO(content))]
+    text = content.decode(json.detect_encoding(content))  # UTF-8, or UTF-16 by its byte-order mark
+    readers = [csv.reader(io.StringIO(text, newline=""), delimiter=mark) for mark in ",;\t|"]
+    return [
+        [[cell.strip() for cell in row] for row in itertools.islice(reader, MAX_ROWS + 1)]
+        for reader in readers
+    ]
+
+
+def _first_sheet(path: Path, content: io.BytesIO) -> list[list[str]]:
+    import openpyxl
+
+    if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > MAX_BYTES:
+        raise _too_large(path)
+    sheet = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets[0]
+    sheet.reset_dimensions()  # some programs write a wrong size
+    return [[_shown(cell) for cell in row] for row in itertools.islice(sheet.rows, MAX_ROWS + 1)]
+
+
+def _shown(cell: Any) -> str:
+    """A cell as Excel shows it: 7 in the format 000 is 007."""
+    if isinstance(cell.value, int | float) and float(cell.value).is_integer():
+        zeros = re.fullmatch("0+", cell.number_format)
+        return str(int(cell.value)).zfill(len(zeros[0]) if zeros else 0)
+    return "" if cell.value is None else str(cell.value).strip()
