@@ -26,7 +26,7 @@ from passchoice.models.scoring import Z_95
 # Few, because each costs three coefficients, and led by the one that sets how much is at stake.
 AMOUNT_PREDICTORS = [
     "goal_distance",
-    "log_options",
+    "blind_chance",
     "best_distance",
     "best_defender_distance",
     "lane_defenders",
@@ -84,14 +84,14 @@ class Amount:
 def with_stakes(passes: pd.DataFrame) -> pd.DataFrame:
     """Add two predictors, where the table has what they are made from.
 
-    `goal_distance` is from the best option to the centre of the goal, in metres, and `log_options`
-    is the log of the number of realistic options.
+    `goal_distance` is from the best option to the centre of the goal, in metres. `blind_chance` is
+    the chance of finding him by picking a realistic option at random.
     """
     if {"pitch_length", "best_x", "best_y"} <= set(passes.columns):
         to_go = passes["pitch_length"] / 2 - passes["best_x"]
         passes = passes.assign(goal_distance=np.hypot(to_go, passes["best_y"]))
     if "realistic_options" in passes:
-        passes = passes.assign(log_options=np.log(passes["realistic_options"].clip(lower=1)))
+        passes = passes.assign(blind_chance=1 / passes["realistic_options"].clip(lower=1))
     return passes
 
 
