@@ -154,7 +154,7 @@ def fit_penalised(
 
         # A predictor that separates the outcomes, or copies another, has no finite best value.
         runaway = (precision == FLAT_PRECISION) & (np.abs(solution.variances) > RUNAWAY_SE**2)
-        if (runaway := runaway & (block == NO_BLOCK)).any():
+        if runaway.any():
             prior = Prior(block, np.where(runaway, RESTRAINT_SD**-2, prior.fixed_precision))
             coefficients, log_odds = np.zeros(len(block)), np.zeros(len(y))
             continue
