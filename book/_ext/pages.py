@@ -1,4 +1,4 @@
-"""A Sphinx extension: one fold for each chapter's opening code, and a description for each page."""
+"""A Sphinx extension: the finishing touches to each page."""
 
 import textwrap
 from typing import Any
@@ -31,8 +31,18 @@ def describe(
     context["preview"] = site + image if site else context["pathto"](image, True)
 
 
+def focus_wide_parts(
+    app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: nodes.document | None
+) -> None:
+    """Let the keyboard reach, and so scroll, a table that is wider than a phone."""
+    box = '<div class="pst-scrollable-table-container"'
+    if "body" in context:
+        context["body"] = context["body"].replace(box, f'{box} tabindex="0"')
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     """Sphinx calls this on loading the extension."""
     app.connect("doctree-read", fold_set_up)
     app.connect("html-page-context", describe)
+    app.connect("html-page-context", focus_wide_parts)
     return {"parallel_read_safe": True}

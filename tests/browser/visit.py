@@ -57,7 +57,9 @@ class Visit:
 
     def inaccessible(self, only=None):
         """axe-core's serious and critical findings, under all its rules or `only` some."""
-        options = {"resultTypes": ["violations"]} | ({"runOnly": only} if only else {})
+        # axe's preloading asks for imported style sheets at the wrong address.
+        options = {"resultTypes": ["violations"], "preload": False}
+        options |= {"runOnly": only} if only else {}
         violations = Axe().run(self.page, options=options).response["violations"]
         return [
             f"{violation['id']}: {node['html'][:150]} {node['failureSummary']}"

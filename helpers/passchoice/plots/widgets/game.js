@@ -133,7 +133,7 @@ function start(root, { rounds, xpass }) {
         "div",
         { class: "pc-stats" },
         stat("yours", points(pick.ptr), `your PTR, passing to ${pick.number}`),
-        stat("his", points(played.ptr), `the player's, passing to ${played.number}`),
+        stat("his", points(played.ptr), `his PTR, passing to ${played.number}`),
       ),
       isOver && finalScore(),
       next,

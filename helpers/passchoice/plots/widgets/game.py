@@ -1,5 +1,6 @@
 """You make the call: the reader picks the pass, and is judged as the player was."""
 
+import random
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -73,7 +74,7 @@ def _candidates(passes: pd.DataFrame, options: pd.DataFrame) -> pd.DataFrame:
 
 
 def _situations(dataset: Dataset, candidates: pd.DataFrame) -> list[Move]:
-    """Filmed moves that do not overlap, half of them suboptimal if possible, in no pattern."""
+    """Filmed moves that do not overlap, half of them suboptimal if possible."""
     kinds = [
         load_moves(dataset, passes, ROUNDS, SECONDS, SECONDS)
         for _, passes in candidates.groupby("suboptimal")
@@ -83,7 +84,9 @@ def _situations(dataset: Dataset, candidates: pd.DataFrame) -> list[Move]:
         frames = [m.row["frame"] for m in moves if m.row["match_id"] == move.row["match_id"]]
         if all(abs(frame - move.row["frame"]) > 2 * SECONDS * FPS for frame in frames):
             moves.append(move)
-    return [moves[at] for at in np.random.default_rng(0).permutation(min(len(moves), ROUNDS))]
+    # Open on the most dangerous, and shuffle the rest so that the verdicts follow no pattern.
+    moves = sorted(moves[:ROUNDS], key=lambda move: -move.row["best_xthreat"])
+    return moves[:1] + random.Random(0).sample(moves[1:], len(moves[1:]))
 
 
 def _verdicts(dataset: Dataset, row: pd.Series, settings: Settings) -> dict[int, dict[str, Any]]:

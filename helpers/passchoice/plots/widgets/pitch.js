@@ -84,6 +84,23 @@ function markings([length, width], transform) {
   return svg("g", { class: "pc-markings", transform }, stripes, halves);
 }
 
+/** A tiny whole pitch, centred on the pixel `at`, that shows which part is in view. */
+function inset(size, centre, extent, at) {
+  const edges = (axis) =>
+    [-0.5, 0.5].map((side) =>
+      clamp(centre[axis] + side * extent[axis], -size[axis] / 2, size[axis] / 2),
+    );
+  const [[left, right], [low, high]] = [edges(0), edges(1)];
+  return svg(
+    "g",
+    { class: "pc-inset", transform: `translate(${at})` },
+    svg("rect", { x: -31, y: -21, width: 62, height: 56, rx: 4 }),
+    markings(size, "scale(0.5)"),
+    svg("path", { d: `M${left} ${low}H${right}V${high}H${left}Z`, transform: "scale(0.5 -0.5)" }),
+    svg("text", { y: 31 }, "Attack →"),
+  );
+}
+
 /** The scale (pixels a metre) and the centre of a view that holds these places. */
 function frameView(places, size, box, padding) {
   const ends = [0, 1].map((axis) => {
@@ -167,6 +184,8 @@ function makePitch(description, padding = PADDING) {
     const taken = players.map(({ kind, at }) =>
       RADIUS[kind] > 10 ? [...pixel(at), 16, 900] : [...pixel(at), 7, 45],
     );
+    const corner = [box[0] - 34, box[1] - 38];
+    taken.push([...corner, 30, 120]);
     const drawnArrows = arrows.map((one) => {
       const [from, to] = [pixel(one.from), pixel(one.to)];
       for (let part = 0.1; part < 1; part += 0.1)
@@ -185,7 +204,12 @@ function makePitch(description, padding = PADDING) {
     replace(
       picture,
       markings(size, `translate(${pixel([0, 0])}) scale(${scale})`),
-      svg("text", { class: "pc-direction", x: box[0] - 8, y: box[1] - 8 }, "Attack →"),
+      inset(
+        size,
+        centre,
+        box.map((side) => side / scale),
+        corner,
+      ),
       lane &&
         svg("path", {
           class: "pc-lane",

@@ -23,13 +23,15 @@ def options_of(options: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
 
 
 def roomy(options: pd.DataFrame) -> pd.Series:
-    """For each pass: are its options a finger's width apart, even on a phone?"""
+    """For each pass: are its options and carrier a finger's width apart, even on a phone?"""
     places = options[[*KEY, "player_id", "x", "y", "carrier_x", "carrier_y"]]
     pairs = places.merge(places[[*KEY, "player_id", "x", "y"]], on=KEY, suffixes=("", "2"))
     gap = np.hypot(pairs["x"] - pairs["x2"], pairs["y"] - pairs["y2"])
+    to_carrier = np.hypot(pairs["x"] - pairs["carrier_x"], pairs["y"] - pairs["carrier_y"])
     spans = [(pairs[a] - pairs[b]).abs() for a in "xy" for b in (f"{a}2", f"carrier_{a}")]
     pairs = pairs.assign(
-        gap=gap.where(pairs["player_id"] != pairs["player_id2"]), span=np.maximum.reduce(spans)
+        gap=gap.where(pairs["player_id"] != pairs["player_id2"], to_carrier),
+        span=np.maximum.reduce(spans),
     )
     each = pairs.groupby(KEY).agg(gap=("gap", "min"), span=("span", "max"))
     return each["gap"] * ROOM / each["span"].clip(lower=NARROWEST) >= FINGER
@@ -75,7 +77,7 @@ def still(scene: dict[str, Any]) -> pd.DataFrame:
     options = pd.DataFrame(scene["options"], columns=["player_name", "xthreat", "xpass"])
     return pd.DataFrame(
         {
-            "Option": options["player_name"],
+            f"Options for {scene['name']}": options["player_name"],
             "xThreat": options["xthreat"].map("{:.2%}".format, na_action="ignore"),
             "xPass": options["xpass"].map("{:.0%}".format, na_action="ignore"),
         }
