@@ -128,7 +128,10 @@ def _fit(table: pd.DataFrame, predictors: list[str]) -> Amount:
     size, terms = misses["ptr"].to_numpy(), X.to_numpy()
     rough = np.linalg.lstsq(terms, np.log(size), rcond=None)[0]
     model = BetaModel(size, terms, exog_precision=terms)
-    result = model.fit(np.r_[rough, -rough], method="bfgs", cov_type="HC0")
+    result = model.fit(np.r_[rough, -rough], method="bfgs", cov_type="HC0", warn_convergence=False)
+    # The search also gives up when it is merely close, so judge it by the slope that is left.
+    if not np.abs(result.mle_retvals["gopt"]).max() < 1e-3:
+        raise TooLittleData(f"The size of {len(X):,} misses would not fit. Use fewer predictors.")
     mean, log_precision = np.split(result.params, 2)
     logit, se = mean[1:], result.bse[1 : len(mean)]
     coefficients = pd.DataFrame(
