@@ -76,7 +76,7 @@ def build_book(
     site = out / "html"
     publish.check_free(site, {"index.html"})
     chapters = workbook.read_notebooks(workbook.NOTEBOOKS)
-    chosen = _chosen(chapters, only)
+    chosen = workbook.with_exercises(_chosen(chapters, only))
 
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".building-", dir=out) as scratch:

@@ -1,13 +1,17 @@
 """The notebooks as a student gets them: without outputs, and with the exercises left to do."""
 
+import copy
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
+from passchoice.course import exercises
 from passchoice.paths import PROJECT, replacing
 
 NOTEBOOKS = PROJECT / "notebooks"
+EXERCISES = "exercises"  # the folder beside the chapters
 
 
 def read_notebooks(folder: Path) -> dict[str, NotebookNode]:
@@ -17,7 +21,23 @@ def read_notebooks(folder: Path) -> dict[str, NotebookNode]:
 
 def student_notebooks() -> dict[str, NotebookNode]:
     """Every chapter and every set of exercises, by the path to give it."""
-    return {f"{name}.ipynb": chapter for name, chapter in read_notebooks(NOTEBOOKS).items()}
+    chapters, notebooks = read_notebooks(NOTEBOOKS), {}
+    for name, solved in read_notebooks(NOTEBOOKS / EXERCISES).items():
+        path = f"{EXERCISES}/{name}.ipynb"
+        notebooks[path] = exercises.student_copy(solved)
+        pointer = f"Now try [the exercises]({path}). They also end this chapter's page in the book."
+        if name in chapters:
+            chapters[name].cells.append(new_markdown_cell(pointer, id="exercises"))
+    return {f"{name}.ipynb": chapter for name, chapter in chapters.items()} | notebooks
+
+
+def with_exercises(chapters: dict[str, NotebookNode]) -> dict[str, NotebookNode]:
+    """Copies of the chapters as the site shows them, each ending with its exercises."""
+    pages = copy.deepcopy(chapters)
+    for name, solved in read_notebooks(NOTEBOOKS / EXERCISES).items():
+        if name in pages:
+            pages[name].cells += exercises.page_cells(solved, name)
+    return pages
 
 
 def copy_notebooks(folder: Path) -> tuple[list[Path], list[Path]]:
