@@ -17,7 +17,7 @@ MAX_CELLS = 5_000
 MAX_RECORDS = 10_000
 MAX_CHARACTERS = 20_000  # of one written answer
 MAX_FIGURES = 3  # under one question
-_LABEL = re.compile(r"(?:#+ +|\*\*)(Question|Answer) (\d\w{0,19})\b[.:*]*", re.I)
+_LABEL = re.compile(r"(#+ +Question|\*\*Answer) (\d\w{0,19})\b[.:*]*", re.I)
 _PNG = re.compile(r"iVBORw0KGgo[A-Za-z0-9+/=]{1,2000000}+(?![A-Za-z0-9+/=])")
 
 
@@ -102,12 +102,15 @@ def _by_question(
     for cell in cells:
         is_text = cell["cell_type"] != "code"
         lines = _text(cell["source"])[: 2 * MAX_CHARACTERS].splitlines() if is_text else []
-        for line in [*lines, ""]:
-            is_ours = line.strip() in given and any(map(str.isalpha, line))
-            if label := _LABEL.match(line):
+        is_ours = False
+        for at, line in enumerate(lines):
+            # A line with no letters, such as a table's rule, goes with the one above it.
+            is_ours = line.strip() in given and (is_ours or any(map(str.isalpha, line)))
+            if (label := _LABEL.match(line)) and (is_ours or at == 0):
                 number, line = label[2], line[label.end() :]
             if not is_ours:
                 words.setdefault(number, []).append(line.replace(TEXT_STUB, ""))
+        words.setdefault(number, []).append("")
         for figure in _figures(cell):
             figures[number] = [*figures.get(number, []), figure][-MAX_FIGURES:]
 

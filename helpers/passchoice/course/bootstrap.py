@@ -46,6 +46,8 @@ def install_helper(wheel, repository, also):
                 )
         # Hold NumPy and pandas at the versions that this host already has.
         held = [f"{n}=={importlib.metadata.version(n)}" for n in ("numpy", "pandas") if has(n)]
+        if any(pin.startswith("numpy==1.") for pin in held):
+            held.append("pyarrow<26")  # later ones need NumPy 2, but do not tell pip
         Path(scratch, "held.txt").write_text("\\n".join(held))
         print("Installing the helper, which can take a minute or two.")
         pip = [sys.executable, "-m", "pip", "install", "-c", Path(scratch, "held.txt"), *wanted]

@@ -50,6 +50,8 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool]) -> dict[int, R
     header, *body = table[-up:]
     if len(table) > MAX_ROWS or max(map(len, table)) > MAX_COLUMNS:
         raise _too_large(path)
+    if table[-1]:
+        raise DataError(f"{path}, row {len(table)} has a stray quotation mark. Remove it.")
     names: list[str] = []
     for at in range(max(map(len, table[-up:]))):
         name = header[at] if at < len(header) else ""
@@ -76,6 +78,7 @@ def _tables(path: Path) -> list[list[list[str]]]:
     if content.startswith(b"PK\x03\x04"):
         return [_first_sheet(path, io.BytesIO(content))]
     text = content.decode(json.detect_encoding(content))  # UTF-8, or UTF-16 by its byte-order mark
+    text += "\n\n"  # gives an empty last row, unless an open quotation swallows it
     readers = [csv.reader(io.StringIO(text, newline=""), delimiter=mark) for mark in ",;\t|"]
     return [
         [[cell.strip() for cell in row] for row in itertools.islice(reader, MAX_ROWS + 1)]
@@ -90,7 +93,8 @@ def _first_sheet(path: Path, content: io.BytesIO) -> list[list[str]]:
         raise _too_large(path)
     sheet = openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets[0]
     sheet.reset_dimensions()  # some programs write a wrong size
-    return [[_shown(cell) for cell in row] for row in itertools.islice(sheet.rows, MAX_ROWS + 1)]
+    rows = itertools.islice(sheet.rows, MAX_ROWS + 1)
+    return [*([_shown(cell) for cell in row[: MAX_COLUMNS + 1]] for row in rows), []]
 
 
 def _shown(cell: Any) -> str:

@@ -1,6 +1,7 @@
 """Run an instructor's notebooks many times over, without a kernel for each."""
 
 import base64
+import gc
 import io
 import sys
 from collections.abc import Iterator
@@ -57,6 +58,7 @@ def run(job: Job) -> NotebookNode:
     """The notebook with its outputs, run in an empty namespace. Call it through `workers`."""
     shell = InteractiveShell.instance()
     shell.reset(new_session=False)
+    gc.freeze()  # or every reset would search all the libraries for garbage again
     code = [(at, cell) for at, cell in enumerate(job.notebook.cells) if cell.cell_type == "code"]
     for count, (at, cell) in enumerate(code, 1):
         with capture_output() as captured:

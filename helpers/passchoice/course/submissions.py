@@ -72,7 +72,7 @@ def _on_disk(path: Path, name: str) -> Iterator[File]:
         return iter([File(name, (), problem=UNREADABLE)])
     stat = path.stat()
     saved = datetime.fromtimestamp(stat.st_mtime).timetuple()[:6]
-    return _read(File(name, saved), stat.st_size, partial(open, path, "rb"), depth=0)
+    return _read(File(name, saved), stat.st_size, lambda: path.open("rb"), depth=0)
 
 
 def _read(file: File, size: int, opener: Callable[[], IO[bytes]], depth: int) -> Iterator[File]:
