@@ -6,10 +6,11 @@ matches can still show them. `python -m passchoice.replication DIR` remakes them
 
 import argparse
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,7 @@ OPTION_COUNTS = ["1", "2", "3", "4 or more"]
 COLUMNS = ["definition", "topic", "name", "passes", "value", "low", "high"]
 
 # A topic, a name, the number of passes behind the value, the value, and its interval if it has one.
-Row = tuple[str, str, int, *tuple[float, ...]]
+Row = tuple[Any, ...]
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,9 +85,7 @@ def replicate(data: Data, settings: Settings | None = None) -> Replication:
         kept = settings.replace(definition=definition, keep_overreach=True)
         everything = modelled(load_passes(dataset, kept))
         passes = tables[definition] = everything[~everything["overreach"]]
-        measures: list[Callable[[pd.DataFrame], Iterator[Row]]]
-        measures = [_counts, _odds_ratios, _scores, _roles]
-        for measure in measures:
+        for measure in (_counts, _odds_ratios, _scores, _roles):
             with suppress(TooLittleData):
                 rows += [(definition, *row) for row in measure(passes)]
         rows += [(definition, *row) for row in _overreach(everything)]
