@@ -41,6 +41,14 @@ ARROWS: dict[str, tuple[str, str, Any]] = {
     "chosen": ("Played", style.CHOSEN, "solid"),
     "best": ("Best", style.BEST, (0, (2.4, 1.3))),
 }
+KEY_SPACING: dict[str, Any] = {
+    "borderaxespad": 0.1,
+    "borderpad": 0.3,
+    "labelspacing": 0.35,
+    "columnspacing": 0.9,
+    "handlelength": 1.5,
+    "handletextpad": 0.4,
+}
 
 
 def empty(
@@ -140,8 +148,12 @@ def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, kind: str = "chosen") -> N
     ax.add_artist(shaft)
     ax.add_artist(FancyArrowPatch((x0, y0), (x1, y1), arrowstyle="-|>", shrinkB=8, lw=0, **both))
     ax.plot([], [], color=colour, ls=dashes, label=words)
-    # Unseen points along the arrow, for labels to keep off.
-    ax.plot(np.linspace(x0, x1, 20), np.linspace(y0, y1, 20), visible=False, gid="arrow")
+    _keep_clear(ax, (x0, y0), (x1, y1))
+
+
+def _keep_clear(ax: Axes, start: ArrayLike, end: ArrayLike) -> None:
+    """Lay unseen points along a line, for labels to keep off."""
+    ax.plot(*np.linspace(np.asarray(start), np.asarray(end), 20).T, visible=False, gid="keep clear")
 
 
 def label(ax: Axes, points: ArrayLike, texts: Sequence[str]) -> None:
@@ -164,10 +176,10 @@ def label(ax: Axes, points: ArrayLike, texts: Sequence[str]) -> None:
             tuple(point),
             xytext=(0, 0),
             textcoords="offset points",
-            **{"ha": "center", "va": "center", "size": 10.5, "zorder": 5, "gid": "label"},
             bbox={"boxstyle": "round,pad=0.18", "fc": "white", "ec": LINES, "lw": 0.6},
         )
-        half = note.get_window_extent(renderer).size / 2 + 3.5 * pixels
+        note.set(ha="center", va="center", size=11, zorder=5, gid="label")
+        half = np.array(note.get_window_extent(renderer).size) / 2 + 3.5 * pixels
         offsets = ways * gaps[:, None] * pixels + np.clip(ways * 2, -1, 1) * (half - 3.5 * pixels)
         centres = ax.transData.transform(point) + offsets
         low, high = centres - half, centres + half
@@ -188,10 +200,10 @@ def _obstacles(ax: Axes) -> np.ndarray:
     """What is drawn already: x and y in pixels, radius in points, and the cost of hiding it."""
     found = [np.empty((0, 4))]
     for line in ax.lines:
-        is_arrow = line.get_gid() == "arrow"
-        if is_arrow or line.get_marker() != "None":
+        is_line = line.get_gid() == "keep clear"
+        if is_line or line.get_marker() != "None":
             size = line.get_markersize()
-            worth = (1, 25) if is_arrow else (size / 2 - 1, size**2)
+            worth = (1, 25) if is_line else (size / 2 - 1, size**2)
             at = ax.transData.transform(line.get_xydata())
             found.append(np.column_stack([at, np.tile(worth, (len(at), 1))]))
             if size > 15:  # a label that merely touches another option could be taken for his
@@ -209,8 +221,8 @@ def key(ax: Axes, columns: int = 4) -> None:
         ncols=columns,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        **{"fontsize": 10.5, "borderaxespad": 0.1, "borderpad": 0.3, "labelspacing": 0.35},
-        **{"columnspacing": 0.9, "handlelength": 1.5, "handletextpad": 0.4},
+        fontsize=10.5,
+        **KEY_SPACING,
     )
     for line in legend.get_lines():
         line.set_markersize(min(line.get_markersize(), 11))
@@ -302,6 +314,8 @@ def lane(
     corners = np.array([start + side, end + side, end - side, start - side])
     ax.add_patch(Polygon(corners, fc=(style.BEST, 0.18), ec=style.BEST, zorder=2, label="Lane"))
     arrow(ax, start, end, "best")
+    for edge in (side, -side):
+        _keep_clear(ax, start + edge, end + edge)
 
     is_best = others["player_id"] == row["best_player_id"]
     defenders = others[~others["attacking"]]
