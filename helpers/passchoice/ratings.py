@@ -27,7 +27,8 @@ def with_expected(
     """Return the modelled passes with `expected`, the chance of picking the best option.
 
     Each chance comes from a model that never saw that pass's match and does not know the player.
-    Give it every match you have, and pick a club, role or period afterwards.
+    (A lone match is cut into stretches of play instead.) Give it every match you have, and pick a
+    club, role or period afterwards.
 
     Args:
         passes: A pass table.
