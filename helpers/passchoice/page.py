@@ -141,11 +141,9 @@ def _png(figure: "Figure") -> str:
     canvas = FigureCanvasAgg(figure)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        canvas.draw()
+        canvas.draw()  # once, where savefig would draw it twice
     image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-    png = io.BytesIO()
-    # A palette makes a chart a third of the size, and quicker to compress.
-    image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(png, "png")
+    image.convert("RGB").save(png := io.BytesIO(), "png")
     return base64.b64encode(png.getvalue()).decode()
 
 
