@@ -125,6 +125,14 @@ def test_huge_files_and_zip_bombs_are_refused_alone(run, monkeypatch):
     assert [rows[s]["status"] for s in ("007", "ab12", "2")] == ["too large", "too large", "ok"]
 
 
+def test_submissions_can_be_given_one_by_one(run, tmp_path):
+    files = {"007/a.ipynb": notebook("2"), "ab12.pdf": b"%PDF", "b.ipynb": notebook("2")}
+    sources = sorted(hand_in(tmp_path / "in", files).iterdir())
+    grade(sources, tmp_path / "key", tmp_path / "grades.csv")
+    statuses = [row["status"] for row in read_rows(tmp_path / "grades.csv").values()]
+    assert statuses == ["somebody else's notebook", "missing", "not a notebook", "ok"]
+
+
 def test_no_code_is_run(run, tmp_path):
     trap = f"open({str(tmp_path / 'ran')!r}, 'w')"
     rows = run({"a.ipynb": as_file([code(f"student = {trap}"), *cells("007")])})
@@ -224,6 +232,7 @@ def test_grading_a_late_submission_alone_keeps_the_others(run, tmp_path):
         (lambda rows: [rows["007"] | {"quiz_q3": "good"}], "row 2: quiz_q3 is 'good'"),
         (lambda rows: [rows["007"] | {"quiz_q3": "40"}], "is out of 4"),
         (lambda rows: [rows["007"], rows["007"]], "rows 2 and 3"),
+        (lambda rows: [rows["007"] | {"student": "ab12"}], "only some columns were sorted"),
         (lambda rows: [{"student": "007", "name": "a roster"}], "give another --out"),
     ],
 )

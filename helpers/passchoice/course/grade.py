@@ -48,8 +48,7 @@ def grade(
     old_rows = read_gradebook(out, key)
 
     ours = [key_folder, key_folder / KEY_FILE, report, out]
-    files = (file for path in submissions for file in find_files(path, ours))
-    handed_in = match_files(files, key)
+    handed_in = match_files(find_files(submissions, ours), key)
     names = _to_grade(assignments, handed_in, old_rows, key)
     by_student = defaultdict(list)
     for submission in handed_in:

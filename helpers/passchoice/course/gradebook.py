@@ -21,7 +21,7 @@ FIRST = ["student", "name", "score", "out_of", "status", "to_mark"]
 # is still recognised after 007 has become 7, and a mark that was typed over ours can be told apart.
 LAST = ["adjustment", "comment", "status_detail", "file", "as_graded"]
 _RECEIPT = re.compile(r"for (\S+):((?: [\w-]+=-?\d+(?:\.\d+)?)*)")
-_NUMBER = re.compile(r"[-+]?(\d{1,6}([.,]\d*)?|[.,]\d+)")
+_NUMBER = re.compile(r"[-+]?(\d{1,6}([.,]\d*)?|[.,]\d+)([eE][-+]?0?\d)?")
 
 
 @dataclasses.dataclass
@@ -121,7 +121,8 @@ def keep_entered(path: Path, rows: dict[int, Row], entries: list[Entry], key: Ke
         )
     strays, seen = [], dict[str, int]()
     for number, row in rows.items():
-        entry = _owner(row, entries)
+        place = f"{path}, row {number}"
+        entry = _owner(row, entries, place)
         if entry is None:
             strays.append(row)
         elif seen.setdefault(entry.student.id, number) != number:
@@ -130,20 +131,21 @@ def keep_entered(path: Path, rows: dict[int, Row], entries: list[Entry], key: Ke
                 "Delete one of them."
             )
         else:
-            _keep(row, entry, f"{path}, row {number}")
+            _keep(row, entry, place)
     return strays
 
 
-def _owner(row: Row, entries: list[Entry]) -> Entry | None:
+def _owner(row: Row, entries: list[Entry], place: str) -> Entry | None:
     receipt = _RECEIPT.fullmatch(row.get("as_graded", ""))
-    for is_theirs in (
-        lambda student: receipt and student.folder == receipt[1],
-        lambda student: student.id == row["student"],
-        lambda student: loosely(student.id) == loosely(row["student"]),
-    ):
-        if len(found := [entry for entry in entries if is_theirs(entry.student)]) == 1:
-            return found[0]
-    return None
+    by_receipt = [entry for entry in entries if receipt and entry.student.folder == receipt[1]]
+    alike = [entry for entry in entries if loosely(entry.student.id) == loosely(row["student"])]
+    if by_receipt and alike and by_receipt[0] not in alike:
+        raise DataError(
+            f"{place} is {row['student']}'s, but its `as_graded` is another student's, as if only "
+            "some columns were sorted. Check that the rows line up, then delete that column."
+        )
+    exact = [entry for entry in alike if entry.student.id == row["student"]]
+    return next((found[0] for found in (by_receipt, exact, alike) if len(found) == 1), None)
 
 
 def _keep(row: Row, entry: Entry, place: str) -> None:

@@ -5,7 +5,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -39,18 +39,23 @@ class File(NamedTuple):
     problem: str = ""
 
 
-def find_files(source: Path, skip: Collection[Path] = ()) -> Iterator[File]:
-    """Every file in a folder or zip, or the one file given, leaving out the paths in `skip`."""
-    if not source.exists():
-        raise DataError(f"{source} does not exist. Give a folder, a zip file or a notebook.")
-    if source.is_dir():
-        for path in _walk(source, {path.resolve() for path in skip}):
-            yield from _on_disk(path, path.relative_to(source).as_posix())
-        return
-    for file in _on_disk(source, source.name):
-        if file.problem and file.name == source.name:
-            raise DataError(f"{source} is {file.problem}. Download it again, or unpack it first.")
-        yield file._replace(name=file.name.removeprefix(f"{source.name}/"))
+def find_files(sources: Sequence[Path], skip: Collection[Path] = ()) -> Iterator[File]:
+    """Every file in some folders, zips and notebooks, leaving out the paths in `skip`.
+
+    One source is the class's, so its name is dropped. Several may each be one student's.
+    """
+    for source in sources:
+        if not source.exists():
+            raise DataError(f"{source} does not exist. Give a folder, a zip file or a notebook.")
+        paths = _walk(source, {path.resolve() for path in skip}) if source.is_dir() else [source]
+        for path in paths:
+            for file in _on_disk(path, path.relative_to(source.parent).as_posix()):
+                if len(sources) > 1:
+                    yield file
+                elif file.problem and file.name == source.name:
+                    raise DataError(f"{source} is {file.problem}. Download it again, or unpack it.")
+                else:
+                    yield file._replace(name=file.name.removeprefix(f"{source.name}/"))
 
 
 def _walk(folder: Path, skip: set[Path]) -> list[Path]:
