@@ -16,6 +16,17 @@ PAGES = [*re.findall(r"(?:root|file): (\S+)", TOC), "search"]
 CHAPTERS = [name for name in PAGES if name[0].isdigit()]
 MATHS_DONE = "async () => { await window.MathJax?.startup?.promise; }"
 
+# axe would spend most of its time on the same few colours of code, so each keeps one word.
+UNFOLD_CODE = """() => {
+  for (const fold of document.querySelectorAll("article details")) fold.open = true;
+  const seen = new Set();
+  for (const word of document.querySelectorAll("pre span")) {
+    if (seen.has(word.className)) word.replaceWith(word.textContent);
+    seen.add(word.className);
+  }
+  document.body.normalize();
+}"""
+
 
 @pytest.mark.parametrize("name", PAGES)
 def test_page_is_sound(visit, sample_site, name):
@@ -23,7 +34,7 @@ def test_page_is_sound(visit, sample_site, name):
     reader = visit(sample_site, f"{name}.html")
     page = reader.page
     page.evaluate(MATHS_DONE)
-    page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
+    page.evaluate(UNFOLD_CODE)
     problems = broken_links(sample_site, f"{name}.html") + reader.undescribed()
     problems += [f"bad maths: {text}" for text in page.locator("mjx-merror").all_text_contents()]
     problems += reader.too_wide() + reader.inaccessible()

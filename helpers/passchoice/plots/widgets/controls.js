@@ -7,6 +7,8 @@ function fill(node, attributes, children) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else node.setAttribute(name, value);
   }
+  // Or JupyterLab would take Enter and the arrow keys for its own shortcuts.
+  if (node.matches("button, input, select, [tabindex]")) node.dataset.lmSuppressShortcuts = true;
   node.append(...children.flat().filter((child) => child || child === 0));
   return node;
 }

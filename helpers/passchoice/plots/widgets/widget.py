@@ -52,7 +52,7 @@ def build(
     credit = escape(page.source_line(dataset))
     return Widget(
         f'<div class="{CLASSES}"><style>{_read("widgets.css")}</style>'
-        f'<figure class="pc-widget pc-{scripts[-1]}" data-lm-suppress-shortcuts="true">'
+        f'<figure class="pc-widget pc-{scripts[-1]}">'
         f'<div class="pc-body"><p>{NO_SCRIPTS}</p><div class="pc-scroll">{table}</div></div>'
         f'<figcaption>{page._inline(caption)} <span class="pc-source">{credit}</span></figcaption>'
         f'</figure><script>(() => {{\n"use strict";\n{code}\n'
