@@ -118,7 +118,8 @@ def test_the_page_folds_every_hint_and_solution(name):
     assert "details" not in unfolded and "pc.check(" not in page
     for one in read_exercises(SOLVED[name]).values():
         assert f"### Exercise {one.number}:" in unfolded
-        assert all(part in page and part not in unfolded for part in (one.code, one.text("hint")))
+        solution = one.code.removeprefix(one.given).strip()
+        assert all(part in page and part not in unfolded for part in (solution, one.text("hint")))
 
 
 @pytest.mark.parametrize("number", EXERCISES)

@@ -126,10 +126,12 @@ def page_cells(notebook: NotebookNode, name: str) -> list[NotebookNode]:
     cells = [new_markdown_cell(opening)]
     for number, exercise in read_exercises(notebook).items():
         question = ["#" + exercise.text("exercise")]
+        solution = exercise.code
         if any(not _is_import(line) for line in ast.parse(exercise.given).body):
             question += ["Start from this:", _fenced(exercise.given)]
+            solution = solution.removeprefix(exercise.given).strip()
         question += [f"{_fold('Hint')}{exercise.text('hint')}\n\n</details>"]
-        question += [_fold("Solution") + _fenced(exercise.code)]
+        question += [_fold("Solution") + _fenced(solution)]
         work = (
             "from passchoice.course.practice import show_solution\n"
             f"show_solution({number!r}, dataset, settings, passes)"
