@@ -55,6 +55,7 @@ sphinx:
       toc_title: On this page
       search_bar_text: Search the book
       use_fullscreen_button: false
+      back_to_top_button: false # it would cover a phone's widgets
       navigation_with_keys: false # the arrow keys belong to the sliders
       footer_content_items: [extra-footer.html, credit.html]
       pygments_light_style: a11y-high-contrast-light

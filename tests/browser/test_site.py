@@ -93,6 +93,23 @@ def test_search_finds_a_chapter_and_quotes_its_words(visit, sample_site):
     assert reader.errors == []
 
 
+def test_search_highlights_leave_a_widget_whole(visit, sample_site):
+    page = visit(sample_site, "search.html?q=pitch+pass").page
+    expect(page.locator("ul.search li").first).to_be_visible(timeout=30_000)
+    page.goto(page.url.replace("search.html", "index.html"))
+    expect(page.locator(".highlighted").first).to_be_visible()
+    assert page.locator(".pc-pitch").bounding_box()["height"] > 300
+
+
+def test_sweeps_slider_stays_on_a_phones_screen_and_covers_nothing(visit, sample_site):
+    widget = visit(sample_site, "12_thresholds.html").page.locator(".pc-sweep")
+    slider, totals = (widget.locator(part).bounding_box() for part in [".pc-sticky", ".pc-stats"])
+    assert slider["y"] + slider["height"] <= totals["y"] + 1
+    widget.locator(".pc-ranks").scroll_into_view_if_needed()
+    expect(widget.locator(".pc-ranks")).to_be_in_viewport(ratio=0.9)
+    expect(widget.get_by_role("slider")).to_be_in_viewport(ratio=1)
+
+
 def test_maths_is_typeset_from_the_sites_own_files(visit, sample_site):
     reader = visit(sample_site, "05_glm.html")
     reader.page.evaluate(MATHS_DONE)
