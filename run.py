@@ -1,7 +1,7 @@
 """Set up passchoice in .venv, once, and run it. Needs only Python.
 
 python run.py book [options]   build the site
-python run.py lab              open the notebooks in JupyterLab
+python run.py lab              copy the notebooks to my-notebooks, and open them in JupyterLab
 python run.py test [options]   run the linter, the type checker and the tests
 python run.py COMMAND ...      any other passchoice command; `python run.py help` lists them
 """
@@ -100,6 +100,14 @@ def test(options: "list[str]") -> int:
     return subprocess.call([PYTHON, "-m", "pytest", *options], cwd=ROOT)
 
 
+def lab(options: "list[str]") -> int:
+    """Work on copies: notebooks/ holds the exercises solved, and `git pull` changes it."""
+    folder = os.path.join(ROOT, "my-notebooks")
+    return subprocess.call([PYTHON, "-m", "passchoice", "init", folder]) or subprocess.call(
+        [PYTHON, "-m", "jupyterlab", "00_introduction.ipynb", *options], cwd=folder
+    )
+
+
 def main(arguments: "list[str]") -> int:
     if not arguments or arguments[0] in ("-h", "--help"):
         print(__doc__)
@@ -110,8 +118,7 @@ def main(arguments: "list[str]") -> int:
     if command == "test":
         return test(options)
     if command == "lab":
-        first = os.path.join("notebooks", "00_introduction.ipynb")
-        return subprocess.call([PYTHON, "-m", "jupyterlab", first, *options], cwd=ROOT)
+        return lab(options)
     return subprocess.call(
         [PYTHON, "-m", "passchoice", *(["--help"] if command == "help" else arguments)]
     )
