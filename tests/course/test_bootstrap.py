@@ -60,7 +60,7 @@ def test_a_wheel_comes_first_even_if_a_browser_renamed_it(pip_calls, bare_host):
 def test_the_address_stays_text_and_pygam_comes_only_when_used(pip_calls, bare_host):
     address = 'https://example.invalid/"$x'
     exec(install_cell(address, "from pygam import LogisticGAM"), {})
-    assert pip_calls[0][1] == ["pygam>=0.12", f"passchoice @ git+{address}"]
+    assert pip_calls[0][1] == ["pygam>=0.12", f"git+{address}"]
 
 
 def test_with_no_source_it_says_what_to_do_and_never_asks_by_name(pip_calls, bare_host):

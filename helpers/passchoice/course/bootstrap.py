@@ -37,7 +37,7 @@ def install_helper(wheel, repository, also):
                 name = wheels[-1].name.partition("-any")[0] + "-any.whl"
                 wanted.append(shutil.copy(wheels[-1], Path(scratch, name)))
             elif repository:
-                wanted.append(f"passchoice @ git+{repository}")
+                wanted.append(f"git+{repository}")
             else:
                 raise RuntimeError(
                     f"The helper is missing. Put the file {wheel} beside this notebook (on Colab, "
