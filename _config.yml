@@ -45,6 +45,9 @@ sphinx:
     myst_heading_anchors: 3
     autodoc_typehints: none
     autodoc_member_order: bysource
+    autodoc_preserve_defaults: true
+    napoleon_use_ivar: true
+    default_role: literal
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     html_context:
@@ -55,7 +58,6 @@ sphinx:
       toc_title: On this page
       search_bar_text: Search the book
       use_fullscreen_button: false
-      back_to_top_button: false # it would cover a phone's widgets
       navigation_with_keys: false # the arrow keys belong to the sliders
       footer_content_items: [extra-footer.html, credit.html]
       pygments_light_style: a11y-high-contrast-light

@@ -97,7 +97,7 @@ def test_search_highlights_leave_a_widget_whole(visit, sample_site):
     page = visit(sample_site, "search.html?q=pitch+pass").page
     expect(page.locator("ul.search li").first).to_be_visible(timeout=30_000)
     page.goto(page.url.replace("search.html", "index.html"))
-    expect(page.locator(".highlighted").first).to_be_visible()
+    expect(page.locator("article section h1 .highlighted")).to_be_visible()
     assert page.locator(".pc-pitch").bounding_box()["height"] > 300
 
 
