@@ -74,7 +74,7 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
     if settings.keep_overreach:
         used.append("overreach kept")
     text = f"{about} Settings: {', '.join(used)}."
-    html = _inline(text) + _skipped(dataset)
+    html = inline(text) + _skipped(dataset)
     return f'<div class="pc-provenance tex2jax_ignore mathjax_ignore">{html}</div>'
 
 
@@ -89,7 +89,7 @@ def _skipped(dataset: Dataset) -> str:
     return f"<details><summary>{summary}</summary><ul>{items}</ul></details>"
 
 
-def _inline(text: str) -> str:
+def inline(text: str) -> str:
     """Plain text as HTML, in which only **bold** and `code` are markup."""
     html = re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", escape(" ".join(text.split())))
     html = re.sub(r"`(.+?)`", r"<code>\1</code>", html)
@@ -103,12 +103,12 @@ def _display(html: str) -> None:
 
 def _caption(caption: str, source: str | None) -> str:
     credit = escape(_source if source is None else source)
-    return f'{_inline(caption)} <span class="pc-source">{credit}</span>'
+    return f'{inline(caption)} <span class="pc-source">{credit}</span>'
 
 
 def say(text: str) -> None:
     """Write a computed paragraph. **bold** and `code` work, and a blank line starts another."""
-    _display("".join(f"<p>{_inline(part)}</p>" for part in re.split(r"\n\s*\n", text.strip())))
+    _display("".join(f"<p>{inline(part)}</p>" for part in re.split(r"\n\s*\n", text.strip())))
 
 
 def show(*figures: "Figure", caption: str, alt: str | list[str], source: str | None = None) -> None:
@@ -172,7 +172,7 @@ def table(
         form = (formats or {}).get(name) or _default_format(value)
         if pd.isna(value):
             return "–"
-        return _inline(form(value) if callable(form) else form.format(value))
+        return inline(form(value) if callable(form) else form.format(value))
 
     rows = [
         (*(label if labels > 1 else [label])[:labels], *values)
@@ -181,7 +181,7 @@ def table(
     texts = [[cell(value, name) for value, name in zip(row, names, strict=True)] for row in rows]
     kinds = [_alignment([row[at] for row in texts]) for at in range(len(names))]
     head = "".join(
-        f'<th scope="col" class="{kind}">{_inline(str(name))}</th>'
+        f'<th scope="col" class="{kind}">{inline(str(name))}</th>'
         for name, kind in zip(names, kinds, strict=True)
     )
     body = "".join(

@@ -27,21 +27,19 @@ def mark_options(options: pd.DataFrame, settings: Settings) -> pd.DataFrame:
 
 def judge(options: pd.DataFrame, passes: pd.Index, settings: Settings) -> pd.DataFrame:
     """One row a pass, from its marked options: what was chosen, what was best, and the PTR."""
-    chosen = options[options["chosen"]].set_index("pass_row").reindex(passes)
-    best = options[options["best"]].set_index("pass_row").reindex(passes)
+    values = options.drop(columns=["option_id", "player_name"]).set_index("pass_row")
+    chosen, best = (values[values[flag]].reindex(passes) for flag in ("chosen", "best"))
 
     inputs = ["xthreat", "xpass"] + ([] if settings.option_score is None else ["option_score"])
     has_blank = passes.isin(options["pass_row"][options[inputs].isna().any(axis=1)])
     ptr = (best["xthreat"] - chosen["xthreat"]).round(6).clip(lower=0).mask(has_blank) + 0.0
 
-    # A teammate who opens, closes and opens again has several rows, and is one option.
-    teammates = options.groupby(["pass_row", "teammate"], sort=False)["realistic"].any()
-    owner = teammates.index.get_level_values("pass_row")
+    teammates = options[["pass_row", "teammate"]]
     place = ["x", "y"] if settings.definition == "at-pass" else ["x_end", "y_end"]
     return pd.DataFrame(
         {
-            "options": np.bincount(owner, minlength=len(passes)),
-            "realistic_options": np.bincount(owner[teammates.to_numpy()], minlength=len(passes)),
+            "options": _count(teammates, len(passes)),
+            "realistic_options": _count(teammates[options["realistic"]], len(passes)),
             "target_player_id": chosen["player_id"].astype("Int64"),
             "target_position": chosen["position"],
             "target_x": chosen["x"],
@@ -59,6 +57,13 @@ def judge(options: pd.DataFrame, passes: pd.Index, settings: Settings) -> pd.Dat
             "overreach": (ptr == 0) & best["chosen"].eq(False),
         }
     )
+
+
+def _count(teammates: pd.DataFrame, passes: int) -> np.ndarray:
+    """Teammates a pass. One who opens, closes and opens again has several rows, and counts once."""
+    seen = np.zeros((passes, teammates["teammate"].to_numpy().max(initial=0) + 1), dtype=bool)
+    seen[teammates["pass_row"], teammates["teammate"]] = True
+    return seen.sum(axis=1)
 
 
 def exclusions(passes: pd.DataFrame, settings: Settings) -> pd.Series:

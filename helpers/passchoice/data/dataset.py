@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+import re
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from pathlib import Path
@@ -75,7 +76,9 @@ class Dataset:
         if self.simulated:
             return f"{count:,} simulated {matches}"
         competitions = self.matches["competition"].unique()
-        source = competitions[0] if len(competitions) == 1 else f"{len(competitions)} competitions"
+        # SkillCorner writes "AUS - A-League - 2024/2025".
+        short = re.sub(r"^[A-Z]{3} - ", "", competitions[0]).replace(" - ", " ")
+        source = short if len(competitions) == 1 else f"{len(competitions)} competitions"
         return f"{count:,} {matches} of {source}"
 
     @property

@@ -21,7 +21,7 @@ from passchoice.models.choice import (
 )
 from passchoice.models.choice_terms import term_values
 from passchoice.models.folds import match_folds
-from passchoice.models.scoring import Estimate, _interval
+from passchoice.models.scoring import Estimate, influence_interval
 from passchoice.settings import Settings
 
 
@@ -111,7 +111,7 @@ def mean_interval(values: ArrayLike, matches: ArrayLike | None = None) -> Estima
     scores = np.asarray(values, dtype=float)
     if len(scores) < 2:
         raise TooLittleData("An interval for a mean needs at least two passes.")
-    return _interval(float(scores.mean()), (scores - scores.mean()) / len(scores), matches)
+    return influence_interval(float(scores.mean()), (scores - scores.mean()) / len(scores), matches)
 
 
 def _with_chances(options: pd.DataFrame, chance: pd.Series) -> tuple[pd.DataFrame, np.ndarray]:

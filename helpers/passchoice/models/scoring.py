@@ -66,7 +66,7 @@ def score_interval(
     matches: ArrayLike | None = None,
 ) -> Estimate:
     """Return one model's AUC or log loss with its interval. See `paired_difference`."""
-    value, low, high = _interval(*_influence(outcome, predicted, metric), matches)
+    value, low, high = influence_interval(*_influence(outcome, predicted, metric), matches)
     return Estimate(value, max(low, 0.0), min(high, 1.0) if metric == "auc" else high)
 
 
@@ -85,7 +85,7 @@ def paired_difference(
     """
     value, influence = _influence(outcome, predicted, metric)
     baseline_value, baseline_influence = _influence(outcome, baseline, metric)
-    return _interval(value - baseline_value, influence - baseline_influence, matches)
+    return influence_interval(value - baseline_value, influence - baseline_influence, matches)
 
 
 def _arrays(outcome: ArrayLike, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -121,7 +121,8 @@ def _log_loss(y: np.ndarray, p: np.ndarray) -> tuple[float, np.ndarray]:
     return float(losses.mean()), (losses - losses.mean()) / len(y)
 
 
-def _interval(value: float, influence: np.ndarray, matches: ArrayLike | None) -> Estimate:
+def influence_interval(value: float, influence: np.ndarray, matches: ArrayLike | None) -> Estimate:
+    """A 95% interval from each pass's pull on a value, summed by match when there are enough."""
     if matches is not None:
         match, distinct = pd.factorize(np.asarray(matches))
         if len(distinct) >= FEWEST_CLUSTERS:

@@ -54,7 +54,7 @@ def build(
         f'<div class="{CLASSES}"><style>{_read("widgets.css")}</style>'
         f'<figure class="pc-widget pc-{scripts[-1]}">'
         f'<div class="pc-body"><p>{NO_SCRIPTS}</p><div class="pc-scroll">{table}</div></div>'
-        f'<figcaption>{page._inline(caption)} <span class="pc-source">{credit}</span></figcaption>'
+        f'<figcaption>{page.inline(caption)} <span class="pc-source">{credit}</span></figcaption>'
         f'</figure><script>(() => {{\n"use strict";\n{code}\n'
         f'start(document.currentScript.parentElement.querySelector(".pc-body"), {values});\n'
         "})();</script></div>",
