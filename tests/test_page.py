@@ -54,3 +54,13 @@ def test_a_move_is_turned_to_attack_right_and_must_be_filmed_throughout(tmp_path
         23,
         4,
     ]
+
+
+def test_a_chapter_reuses_the_last_ones_data_until_a_file_changes(shown, tmp_path):
+    TinyMatch().write(tmp_path)
+    first = pc.open_chapter(tmp_path, pc.Settings())
+    assert pc.open_chapter(str(tmp_path), pc.Settings(xpass=0.8)) is first
+    TinyMatch(a_pass(), a_pass()).write(tmp_path)
+    assert len(pc.open_chapter(tmp_path, pc.Settings()).passes) == 2
+    TinyMatch(match_id=78).write(tmp_path)
+    assert len(pc.open_chapter(tmp_path, pc.Settings()).matches) == 2

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DPI = 170
+_dataset: Dataset | None = None  # kept for the next chapter, or the next run of this one
 _source = ""  # names the open chapter's data, under each of its figures and tables
 
 
@@ -32,8 +33,11 @@ def open_chapter(data: Data, settings: Settings, skip_bad: bool = False) -> Data
     """Read a chapter's data, set the book's look, and say which data and settings made the page."""
     from passchoice.plots import style
 
-    global _source
-    dataset = open_dataset(data, skip_bad=skip_bad)
+    global _dataset, _source
+    if not (_dataset and _dataset.is_current(data)):
+        _dataset = None  # so that two seasons are never in memory at once
+        _dataset = open_dataset(data, skip_bad=skip_bad)
+    dataset = _dataset
     _source = source_line(dataset)
     style.use()
     cache.share_fits()

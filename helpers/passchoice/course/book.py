@@ -20,7 +20,7 @@ from filelock import FileLock
 from nbformat import NotebookNode
 
 from passchoice.course import bootstrap, publish, workbook
-from passchoice.data.dataset import Dataset, open_dataset
+from passchoice.data.dataset import Dataset, open_dataset, release_memory
 from passchoice.errors import PassChoiceError
 from passchoice.paths import PROJECT
 from passchoice.settings import Settings
@@ -78,6 +78,7 @@ def build_book(
     chapters = workbook.read_notebooks(workbook.NOTEBOOKS)
     chosen = workbook.with_exercises(_chosen(chapters, only))
 
+    release_memory()  # the kernels read the data for themselves
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".building-", dir=out) as scratch:
         work = Path(scratch)

@@ -86,6 +86,13 @@ class Dataset:
         """Equal for two datasets only if they were read from the same files."""
         return cache.digest(self.stamps)
 
+    def is_current(self, data: "Data") -> bool:
+        """Would opening `data` now give these same matches, with none left out?"""
+        if isinstance(data, Dataset) or _source(data)[0] != self.source:
+            return False
+        found, incomplete = find_matches(self.folder)
+        return not incomplete and _stamps(found) == self.stamps
+
     @functools.cached_property
     def _keys(self) -> pd.MultiIndex:
         return pd.MultiIndex.from_frame(self.passes[["match_id", "event_id"]])
@@ -140,13 +147,13 @@ def open_dataset(
         ids = _checked_ids(matches, found | bad, folder)
         found = {match_id: found[match_id] for match_id in ids if match_id in found}
         bad = {match_id: bad[match_id] for match_id in ids if match_id in bad}
-    stamps = {match_id: copies[0].stamp() for match_id, copies in found.items()}
+    stamps = _stamps(found)
     good, unreadable = read_matches(found, jobs, executor)
     bad = dict(sorted((bad | unreadable).items()))
     if bad and not (skip_bad and good):
         raise DataError(_report(bad, len(good)))
 
-    return Dataset(
+    dataset = Dataset(
         source,
         folder,
         files={match_id: found[match_id][0] for match_id in good},
@@ -154,6 +161,15 @@ def open_dataset(
         skipped=bad,
         **_joined(list(good.values())),
     )
+    good.clear()
+    release_memory()
+    return dataset
+
+
+def release_memory() -> None:
+    """Hand freed memory back to the system. After reading a season, that is about 700 MB."""
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
 
 
 def _source(data: str | os.PathLike[str]) -> tuple[str, Path]:
@@ -165,6 +181,10 @@ def _source(data: str | os.PathLike[str]) -> tuple[str, Path]:
         return "open", fetch()
     folder = Path(data).expanduser().resolve()
     return str(folder), folder
+
+
+def _stamps(found: dict[int, list[MatchFiles]]) -> dict[int, str]:
+    return {match_id: "".join(map(MatchFiles.stamp, copies)) for match_id, copies in found.items()}
 
 
 def _checked_ids(wanted: Iterable[int], known: Iterable[int], folder: Path) -> list[int]:
