@@ -36,8 +36,16 @@ def test_no_passes_is_a_message():
 def test_misses_are_numbered_in_order_even_if_a_teammate_was_not_tracked():
     figure = miss_map(PASSES[PASSES["suboptimal"]])
     figure.draw_without_rendering()
-    places = {text.get_text(): text.get_position()[0] for text in figure.axes[0].texts}
-    assert [places["1"], places["2"]] == pytest.approx([26.25, -10.5])
+    notes = {text.get_text(): text for text in figure.axes[0].texts}
+    assert [notes["1"].xy[0], notes["2"].xy[0]] == pytest.approx([26.25, -10.5])
+
+
+def test_the_numbers_of_misses_from_one_spot_do_not_overlap():
+    figure = miss_map(PASSES.iloc[[1] * 5])
+    figure.draw_without_rendering()
+    numbers = [text for text in figure.axes[0].texts if text.get_text().isdigit()]
+    boxes = [text.get_window_extent() for text in numbers]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 5
 
 
 def test_a_player_with_no_miss_gets_an_empty_pitch():

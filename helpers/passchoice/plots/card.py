@@ -52,13 +52,14 @@ def miss_map(misses: pd.DataFrame, title: str = "") -> Figure:
     for kind, ends in [("chosen", targets), ("best", bests)]:
         for start, end in zip(carriers, ends, strict=True):
             if np.isfinite(end).all():  # a teammate can be missing from the tracking
-                pitch.arrow(ax, start, end, kind)
+                pitch.arrow(ax, start, end, kind, gap=3)
     teammates = pd.DataFrame(np.vstack([targets, bests]), columns=["x", "y"])
     pitch.players(ax, teammates, "teammate")
-    places = pd.DataFrame(carriers, columns=["x", "y"]).assign(number=np.arange(len(misses)) + 1)
-    pitch.players(ax, places, "carrier")
+    pitch.players(ax, pd.DataFrame(carriers, columns=["x", "y"]), "small_carrier")
     if len(misses):
         pitch.key(ax)
+        # A player's misses often start from one spot, so the numbers go beside the marks.
+        pitch.label(ax, carriers, [str(number + 1) for number in range(len(misses))])
     return fig
 
 

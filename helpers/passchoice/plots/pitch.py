@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, Polygon
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
@@ -36,6 +36,7 @@ MARKS = {
     "unrealistic": ("Unrealistic", "o", 17, "white", style.ATTACK),
     "option": ("Option", "o", 17, style.ATTACK, "white"),
     "carrier": ("Carrier", "s", 16, style.INK, "white"),
+    "small_carrier": ("Carrier", "s", 8, style.INK, "white"),
 }
 ARROWS: dict[str, tuple[str, str, Any]] = {
     "chosen": ("Played", style.CHOSEN, "solid"),
@@ -137,16 +138,19 @@ def teams(ax: Axes, scene: pd.DataFrame) -> None:
     players(ax, scene[~scene["attacking"]], "defender")
 
 
-def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, kind: str = "chosen") -> None:
-    """A pass between two players: solid for the "chosen" one, dashed for the "best"."""
+def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, kind: str = "chosen", gap: float = 8) -> None:
+    """A pass between two players: solid for the "chosen" one, dashed for the "best".
+
+    It stops `gap` points short of each end, to leave room for the players' marks.
+    """
     words, colour, dashes = ARROWS[kind]
     (x0, y0), (x1, y1) = np.asarray([start, end], dtype=float)
-    both: dict[str, Any] = {"color": colour, "shrinkA": 8, "zorder": 2.5, "mutation_scale": 20}
+    both: dict[str, Any] = {"color": colour, "shrinkA": gap, "zorder": 2.5, "mutation_scale": 20}
     # The head is drawn apart from the shaft, or it would be dashed too.
-    shaft = FancyArrowPatch((x0, y0), (x1, y1), arrowstyle="-", shrinkB=15, lw=2.2, **both)
+    shaft = FancyArrowPatch((x0, y0), (x1, y1), arrowstyle="-", shrinkB=gap + 7, lw=2.2, **both)
     shaft.set(linestyle=dashes, capstyle="butt")
     ax.add_artist(shaft)
-    ax.add_artist(FancyArrowPatch((x0, y0), (x1, y1), arrowstyle="-|>", shrinkB=8, lw=0, **both))
+    ax.add_artist(FancyArrowPatch((x0, y0), (x1, y1), arrowstyle="-|>", shrinkB=gap, lw=0, **both))
     ax.plot([], [], color=colour, ls=dashes, label=words)
     _keep_clear(ax, (x0, y0), (x1, y1))
 
@@ -402,5 +406,5 @@ def surface(
     ticks = MaxNLocator(5, steps=[1, 2, 5, 10])
     fig.colorbar(shown, bar, orientation="horizontal", label=name, ticks=ticks)
     if percent:
-        bar.xaxis.set_major_formatter(PercentFormatter(1))
+        bar.xaxis.set_major_formatter(lambda x, _: f"{round(100 * x, 6):zg}%".replace("-", "−"))
     return fig, ax
