@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.optimize import minimize
 
 from passchoice.columns import modelled
@@ -183,9 +184,10 @@ def _loss(chance: np.ndarray, chosen: np.ndarray) -> float:
 def _conditional_logit(X: np.ndarray, chosen: np.ndarray, number: np.ndarray) -> pd.DataFrame:
     """Maximise the likelihood by Newton's method. Each pass's rows must be together."""
     size = np.bincount(number)
-    first = size.cumsum() - size
+    rows = np.arange(len(X))
+    by_pass = sparse.csr_array((np.ones(len(X)), rows, np.r_[0, size.cumsum()]))  # adds up a pass
     # Only the differences among one pass's options matter.
-    centred = X - (np.add.reduceat(X, first) / size[:, None])[number]
+    centred = X - (by_pass @ X / size[:, None])[number]
     sd = centred.std(axis=0)
     sd[sd < 1e-9] = np.nan
     Z = np.nan_to_num(centred / sd)
@@ -197,7 +199,7 @@ def _conditional_logit(X: np.ndarray, chosen: np.ndarray, number: np.ndarray) ->
 
     def curvature(weights: np.ndarray) -> np.ndarray:
         weighted = Z * _softmax(Z @ weights, number)[:, None]
-        means = np.add.reduceat(weighted, first)
+        means = by_pass @ weighted
         return weighted.T @ Z - means.T @ means + prior
 
     best = minimize(
