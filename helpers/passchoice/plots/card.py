@@ -9,7 +9,7 @@ from passchoice.errors import TooLittleData
 from passchoice.plots import pitch, style
 
 # kind: (colour, marker)
-LOOKS = {"best": (style.BEST, "o"), "safer": (style.GREY, "x"), "overreach": (style.ORANGE, "^")}
+LOOKS = {"best": (style.BEST, "o"), "safer": (style.GREY, "x"), "overreach": (style.VERMILION, "^")}
 
 
 def choice_map(passes: pd.DataFrame, title: str = "") -> Figure:
