@@ -217,5 +217,8 @@ def _default_format(value: Any) -> str | Callable[[Any], str]:
 
 
 def _alignment(texts: list[str]) -> str:
-    is_number = all(re.match(r"[–]$|[+−(]?[\d.]", text) and len(text) < 30 for text in texts)
+    """Numbers, with short units or a "to" between them, go on the right."""
+    is_number = all(
+        re.match(r"–$|[+−(]?[\d.](?!.*[^\W\d]{4})", text) and len(text) < 30 for text in texts
+    )
     return "pc-number" if is_number else "pc-words"

@@ -61,7 +61,7 @@ def opened(path: Path, limit: int) -> Iterator[io.BufferedReader]:
                     "Run `git lfs pull` in that clone, or use `passchoice fetch`."
                 )
             yield stream
-    except (EOFError, gzip.BadGzipFile, isal_zlib.IsalError) as error:
+    except (EOFError, gzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise DataError(f"{path} is a cut-off or damaged gzip file. {DOWNLOAD_AGAIN}") from error
     except OSError as error:
         raise DataError(

@@ -8,7 +8,7 @@ const COLUMNS = [
   { field: "observed", heading: "Picked best", isRating: true, class: "pc-wide" },
   { field: "expected", heading: "Expected", isRating: true, class: "pc-wide" },
   { field: "above_expected", heading: "Above expected (points)", isRating: true },
-  { field: "shrunk", heading: "Shrunk", isRating: true },
+  { field: "shrunk", heading: "Shrunken", isRating: true },
 ];
 
 const unpack = ({ columns, rows }) =>
@@ -66,7 +66,7 @@ function missMap(player, misses) {
 }
 
 function card(player, misses, floor) {
-  const shares = { best: "best option", safer: "less threatening", overreach: "overreach" };
+  const shares = { best: "best option", safer: "safer", overreach: "overreach" };
   const part = (name) => html("i", { class: `pc-share-${name}`, style: `flex: ${player[name]}` });
   const rating =
     `In ${count(player.passes)} modelled ${player.passes === 1 ? "pass" : "passes"} he picked the best option ${percent(player.observed)} ` +
