@@ -59,6 +59,8 @@ def _write_csv(table: pd.DataFrame, path: Path) -> None:
 def _for_spreadsheet(column: pd.Series) -> pa.Array:
     if pd.api.types.is_datetime64_dtype(column) and column.equals(column.dt.normalize()):
         return pa.array(column).cast(pa.date32())
+    if pd.api.types.is_bool_dtype(column):
+        return pc.if_else(pa.array(column), "TRUE", "FALSE")  # R takes true and false for text
     if pd.api.types.is_numeric_dtype(column):
         return pa.array(column)
     if column.dtype == object:  # may mix marks with remarks; a negative mark stays a number
