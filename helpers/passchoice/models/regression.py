@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from threadpoolctl import ThreadpoolController
 
 from passchoice.columns import LOCATION
 from passchoice.errors import PassChoiceError, TooLittleData
@@ -157,6 +158,8 @@ class Regression:
         return pd.DataFrame(columns, index=index)
 
 
+# The matrices are small, so a second thread gains little, and on a shared machine it costs a lot.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def fit_regression(
     table: pd.DataFrame, predictors: Sequence[str], smooth: bool, groups: Sequence[str] = ()
 ) -> Regression:
