@@ -59,9 +59,20 @@ def test_a_chapter_runs_alone_on_one_match(name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("xpass", [0.9, 1.0], ids=["few passes", "no passes"])
-def test_every_chapter_runs_on_one_real_match_at_harsh_thresholds(real_data, tmp_path, xpass):
+@pytest.mark.parametrize(
+    ("xpass", "seconds"),
+    [(0.9, 1.5), (0.9, 3.0), (1.0, 1.5)],
+    ids=["few passes", "barely enough", "none"],
+)
+def test_every_chapter_runs_on_one_real_match_at_harsh_thresholds(
+    real_data, tmp_path, xpass, seconds
+):
     one = sorted((real_data / "matches").iterdir())[0]
-    parameters = {"data": str(one), "definition": "published", "xpass": xpass, "min_duration": 1.5}
+    parameters = {
+        "data": str(one),
+        "definition": "published",
+        "xpass": xpass,
+        "min_duration": seconds,
+    }
     done = run_notebooks(CHAPTERS, parameters, tmp_path, jobs=None)
     assert {name: found for name in done if (found := warnings_in(done[name]))} == {}

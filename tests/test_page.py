@@ -6,6 +6,7 @@ import passchoice as pc
 from passchoice import page
 from passchoice.plots import style
 
+THIRTY = [a_pass()] * 30
 NAME = "<script>alert(1)</script> [x](y)"
 
 
@@ -36,7 +37,7 @@ def test_the_page_says_what_made_it(shown, tmp_path):
     assert "simulated matches" in shown[0] and "xPass above 0.8" in shown[0]
     assert "Simulated data" in shown[1]
 
-    TinyMatch().write(tmp_path)
+    TinyMatch(*THIRTY).write(tmp_path)
     (tmp_path / "5_match.json").write_text("{}")
     pc.open_chapter(tmp_path, pc.Settings(), skip_bad=True)
     assert "embeds data" in shown[2] and "5_match.json has no events" in shown[2]
@@ -57,10 +58,15 @@ def test_a_move_is_turned_to_attack_right_and_must_be_filmed_throughout(tmp_path
 
 
 def test_a_chapter_reuses_the_last_ones_data_until_a_file_changes(shown, tmp_path):
-    TinyMatch().write(tmp_path)
+    TinyMatch(*THIRTY).write(tmp_path)
     first = pc.open_chapter(tmp_path, pc.Settings())
     assert pc.open_chapter(str(tmp_path), pc.Settings(xpass=0.8)) is first
-    TinyMatch(a_pass(), a_pass()).write(tmp_path)
-    assert len(pc.open_chapter(tmp_path, pc.Settings()).passes) == 2
+    TinyMatch(*THIRTY, a_pass()).write(tmp_path)
+    assert len(pc.open_chapter(tmp_path, pc.Settings()).passes) == 31
     TinyMatch(match_id=78).write(tmp_path)
     assert len(pc.open_chapter(tmp_path, pc.Settings()).matches) == 2
+
+
+def test_a_chapter_with_next_to_no_passes_says_so(shown):
+    with pytest.raises(pc.TooLittleData, match=r"leave 0 passes.*looser thresholds"):
+        pc.open_chapter("sample", pc.Settings(xpass=1.0))

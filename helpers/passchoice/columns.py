@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+FEWEST_PASSES = 30  # modelled passes, below which nothing is fitted
+
 LOCATION = ["carrier_x", "carrier_y"]
 NUMERIC = [
     "duration",

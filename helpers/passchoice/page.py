@@ -17,7 +17,10 @@ import pandas as pd
 from IPython.display import HTML, display
 
 from passchoice import cache
+from passchoice.columns import FEWEST_PASSES, modelled
 from passchoice.data.dataset import Data, Dataset, open_dataset
+from passchoice.errors import TooLittleData
+from passchoice.passes import load_passes
 from passchoice.paths import PACKAGE
 from passchoice.settings import Settings
 
@@ -43,7 +46,20 @@ def open_chapter(data: Data, settings: Settings, skip_bad: bool = False) -> Data
     cache.share_fits()
     css = (PACKAGE / "page.css").read_text(encoding="utf-8")
     display(HTML(f"<style>{css}</style>{_provenance(dataset, settings)}"))
+    _check_enough(dataset, settings)
     return dataset
+
+
+def _check_enough(dataset: Dataset, settings: Settings) -> None:
+    # The first match nearly always settles it, which spares making a season's table.
+    for part in (dataset.subset(list(dataset.files)[:1]), dataset):
+        count = len(modelled(load_passes(part, settings)))
+        if count >= FEWEST_PASSES:
+            return
+    raise TooLittleData(
+        f"These settings leave {count} passes to model, and a chapter needs {FEWEST_PASSES}. "
+        "Use looser thresholds or more matches."
+    )
 
 
 def source_line(dataset: Dataset) -> str:

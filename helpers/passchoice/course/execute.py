@@ -37,19 +37,35 @@ if "matplotlib" in __import__("sys").modules:
 """
 
 
+class _Kernel(AsyncKernelManager):
+    """Closes each notebook's connection, which papermill leaves open on a borrowed kernel."""
+
+    connection: Any = None
+
+    def client(self, **options: Any) -> Any:
+        self.connection = super().client(**options)
+        return self.connection
+
+    def disconnect(self) -> None:
+        if self.connection:
+            self.connection.stop_channels()
+            self.connection = None
+
+
 def run_notebooks(
     notebooks: dict[str, NotebookNode], parameters: dict[str, Any], folder: Path, jobs: int | None
 ) -> dict[str, NotebookNode]:
     """Run each notebook in `folder`, with those parameters that it declares, and return them."""
     logging.getLogger("papermill").setLevel(logging.ERROR)
     workers = min(jobs or min(cpu_count(), MAX_KERNELS), len(notebooks))
-    idle: queue.SimpleQueue[AsyncKernelManager] = queue.SimpleQueue()
+    idle: queue.SimpleQueue[_Kernel] = queue.SimpleQueue()
 
     def run(name: str) -> NotebookNode:
         kernel = idle.get()
         try:
             return _run(name, notebooks[name], parameters, folder, kernel)
         finally:
+            kernel.disconnect()
             idle.put(kernel)
 
     with ExitStack() as stack:
@@ -66,9 +82,9 @@ def run_notebooks(
 
 
 @contextmanager
-def _kernel(folder: Path, threads: int) -> Iterator[AsyncKernelManager]:
+def _kernel(folder: Path, threads: int) -> Iterator[_Kernel]:
     # With no kernel folders to search, "python3" can only mean the Python that is running this.
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    kernel = _Kernel(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], str(threads))
     run_sync(kernel.start_kernel)(
         cwd=folder,

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 import passchoice
+from passchoice.columns import FEWEST_PASSES
 from passchoice.course import workbook
 from passchoice.course.exercises import Exercise, Mistake, read_exercises
 from passchoice.data.dataset import Dataset
@@ -23,7 +24,6 @@ from passchoice.errors import PassChoiceError, TooLittleData
 from passchoice.settings import Settings
 
 TOLERANCE = 5e-4  # relative; enough for another library's fit of the same model
-FEWEST_PASSES = 30
 RIGHT, WRONG, BLANK, UNCHECKED = "✓", "✗", "…", "?"
 
 COMMON_MISTAKES = [

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from passchoice.columns import CATEGORIES, FLAGS, NUMERIC, modelled
+from passchoice.columns import CATEGORIES, FEWEST_PASSES, FLAGS, NUMERIC, modelled
 from passchoice.errors import DataError, TooLittleData
 
-FEWEST_PASSES = 30
 FEWEST_OF_EACH_OUTCOME = 5
 
 
