@@ -47,6 +47,7 @@ def load_options(
     rows = options["pass_row"].to_numpy()
     shared = ["match_id", "event_id", "frame", "excluded", "carrier_x", "carrier_y"]
     passes = pass_table(dataset, marked, settings)[shared].iloc[rows].reset_index(drop=True)
+    del marked  # a million rows on a season
     carrier, option = passes[["carrier_x", "carrier_y"]].to_numpy(), options[["x", "y"]].to_numpy()
     attackers, defenders = dataset.frames.attackers, dataset.frames.outfield
     geometry = [

@@ -18,7 +18,7 @@ from IPython.display import HTML, display
 
 from passchoice import cache
 from passchoice.columns import FEWEST_PASSES, modelled
-from passchoice.data.dataset import Data, Dataset, open_dataset
+from passchoice.data.dataset import Data, Dataset, open_dataset, release_memory
 from passchoice.errors import TooLittleData
 from passchoice.passes import load_passes
 from passchoice.paths import PACKAGE
@@ -41,6 +41,7 @@ def open_chapter(data: Data, settings: Settings, skip_bad: bool = False) -> Data
         _dataset = None  # so that two seasons are never in memory at once
         _dataset = open_dataset(data, skip_bad=skip_bad)
     dataset = _dataset
+    release_memory()
     _source = source_line(dataset)
     style.use()
     cache.share_fits()

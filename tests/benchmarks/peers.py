@@ -5,13 +5,31 @@ import pandas as pd
 COLUMNS = ["frame", "player_id", "x", "y"]
 
 
+def _schema(pl):
+    player = pl.Struct({"x": pl.Float64, "y": pl.Float64, "player_id": pl.Int64})
+    return {"frame": pl.Int64, "player_data": pl.List(player)}
+
+
+def _players(frames):
+    return frames.explode("player_data").unnest("player_data").drop_nulls().collect().to_pandas()
+
+
 def with_polars(tracking, match, frames):
     import polars as pl
 
-    player = pl.Struct({"x": pl.Float64, "y": pl.Float64, "player_id": pl.Int64})
-    table = pl.scan_ndjson(tracking, schema={"frame": pl.Int64, "player_data": pl.List(player)})
-    wanted = table.filter(pl.col("frame").is_in(frames)).explode("player_data")
-    return wanted.unnest("player_data").drop_nulls().collect().to_pandas()[COLUMNS]
+    table = pl.scan_ndjson(tracking, schema=_schema(pl))
+    return _players(table.filter(pl.col("frame").is_in(frames)))[COLUMNS]
+
+
+def with_polars_by_line(tracking, match, frames):
+    """Our own method, written in polars: pick lines as text, and decode only those."""
+    import polars as pl
+
+    as_text = {"has_header": False, "separator": "\0", "quote_char": None}
+    lines, line = pl.scan_csv(tracking, schema={"line": pl.String}, **as_text), pl.col("line")
+    lines = lines.filter(line.str.extract(r'"frame": ?(\d+)').cast(pl.Int64).is_in(frames))
+    decoded = lines.select(line.str.json_decode(pl.Struct(_schema(pl)))).unnest("line")
+    return _players(decoded)[COLUMNS]
 
 
 def with_fast_forward(tracking, match, frames):
@@ -47,6 +65,7 @@ def with_kloppy(tracking, match, frames):
 
 PEERS = {
     "polars": with_polars,
+    "polars, by our method": with_polars_by_line,
     "fast-forward-football": with_fast_forward,
     "pandas": with_pandas,
     "kloppy": with_kloppy,

@@ -167,7 +167,7 @@ def open_dataset(
 
 
 def release_memory() -> None:
-    """Hand freed memory back to the system. After reading a season, that is about 700 MB."""
+    """Hand freed memory back to the system, as far as the allocators allow."""
     pa.default_memory_pool().release_unused()
     pa.system_memory_pool().release_unused()
 

@@ -57,7 +57,9 @@ def simulate(
     league = make_league(int(seed), effects or Effects(), style or Style())
     files: dict[str, bytes] = {}
     passes = []
-    for number in tqdm(range(matches), "Simulating", unit="match", disable=not progress):
+    for number in tqdm(
+        range(matches), "Simulating", unit="match", disable=not progress, leave=False
+    ):
         rng, match = np.random.default_rng([seed, 1, number]), fixture(league, number)
         log = record(Match(league, match, rng).play(), rng)
         files |= match_files(log, league, match, MOVES_A_MATCH * (number < FILMED_MATCHES), rng)
