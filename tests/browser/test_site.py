@@ -159,3 +159,13 @@ def test_set_up_is_one_fold_that_opens_by_keyboard(visit, sample_site):
     fold.locator("summary").press("Enter")
     expect(fold.locator("pre")).to_contain_text(["xpass = 0.68", "pc.open_chapter"])
     expect(fold.locator("pre").first).to_be_visible()
+
+
+@pytest.mark.parametrize(("motion", "fades"), [("reduce", False), ("no-preference", True)])
+def test_folds_fade_in_only_for_those_who_accept_motion(visit, sample_site, motion, fades):
+    page = visit(sample_site, "03_ptr.html", motion=motion).page
+    unfold = """() => {
+      for (const fold of document.querySelectorAll("article details")) fold.open = true;
+      return document.querySelector("article").getAnimations({ subtree: true }).length > 0;
+    }"""
+    assert page.evaluate(unfold) == fades
