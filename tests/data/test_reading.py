@@ -173,3 +173,13 @@ def test_a_real_match_after_a_european_spreadsheet(real_data, tmp_path):
     pd.testing.assert_frame_equal(
         pc.load_passes(tmp_path), pc.load_passes(source), check_exact=True
     )
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_block_may_end_anywhere_in_a_line(tmp_path, monkeypatch, newline):
+    players = [[{"player_id": 7, "x": number, "y": 0}] for number in range(10)]
+    lines = [json.dumps({"frame": n, "player_data": one}) for n, one in enumerate(players)]
+    (path := tmp_path / "tracking.jsonl").write_bytes(newline.join(lines).encode())
+    for block in range(1, 3 * len(lines[0])):
+        monkeypatch.setattr("passchoice.data.tracking.BLOCK", block)
+        assert read_frames(path, [0, 3, 4, 9])["x"].tolist() == [0, 3, 4, 9]

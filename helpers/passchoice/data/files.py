@@ -12,6 +12,7 @@ from isal import igzip, isal_zlib
 from passchoice.errors import DataError
 
 MB = 1_000_000
+BUFFER = 16_384  # small, so that large reads pass it by
 LFS_POINTER = b"version https://git-lfs"
 DOWNLOAD_AGAIN = "Download or export it again."
 
@@ -47,10 +48,10 @@ def opened(path: Path, limit: int) -> Iterator[io.BufferedReader]:
     try:
         if path.stat().st_size > limit:
             raise too_large(path, f"{limit // MB:,} MB")
-        with open(path, "rb", buffering=256_000) as file:
+        with open(path, "rb", buffering=BUFFER) as file:
             stream: Any = file
             if stream.peek().startswith(b"\x1f\x8b"):
-                stream = io.BufferedReader(_Bounded(igzip.open(file), path, limit), 256_000)
+                stream = io.BufferedReader(_Bounded(igzip.open(file), path, limit), BUFFER)
             if stream.peek().startswith(b"\xef\xbb\xbf"):
                 stream.read(3)
             if not stream.peek():

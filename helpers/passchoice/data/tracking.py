@@ -1,5 +1,6 @@
 """Read a few frames out of a large tracking file, without decoding the rest."""
 
+import io
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,7 @@ FPS = 10
 BALL = -1  # the ball's player_id
 MAX_BYTES = 1000 * MB
 MAX_LINES = 1_000_000
+BLOCK = MB  # read at a time
 
 
 class _Ball(msgspec.Struct, gc=False):
@@ -122,7 +124,7 @@ def _batches(path: Path) -> Iterator[list[Any]]:
     with opened(path, MAX_BYTES) as file:
         if file.peek().lstrip().startswith(b"["):
             content = bytearray()
-            while block := file.read(MB):
+            while block := file.read(BLOCK):
                 content += block
             # Raw finds where each element ends without building it.
             records = msgspec.json.decode(content, type=list[msgspec.Raw])
@@ -130,7 +132,7 @@ def _batches(path: Path) -> Iterator[list[Any]]:
                 records[start : start + 500] for start in range(0, len(records), 500)
             )
         else:
-            batches = iter(lambda: file.readlines(256_000), [])
+            batches = _lines(file)
         count, last = 0, b""
         for batch in batches:
             count += len(batch)
@@ -140,6 +142,14 @@ def _batches(path: Path) -> Iterator[list[Any]]:
             yield batch
         if last.strip():
             _decode(last)  # a cut-off download ends in half a frame
+
+
+def _lines(file: io.BufferedReader) -> Iterator[list[bytes]]:
+    while block := file.read(BLOCK):
+        lines = io.BytesIO(block).readlines()  # twice as fast as the file's own `readlines`
+        if not block.endswith(b"\n"):
+            lines[-1] += file.readline()
+        yield lines
 
 
 @contextmanager
