@@ -55,3 +55,10 @@ def test_spread_is_the_mean_of_all_squared_gaps_between_pairs(players):
     pairs = sum(math.dist(a, b) ** 2 for a in players for b in players)
     with_absentee = [*players, (np.nan, np.nan)]
     assert spatial.spread(with_absentee) == pytest.approx(pairs / (2 * len(players)), abs=1e-6)
+
+
+@pytest.mark.parametrize("count", [0, 3, 4, 9])
+def test_measuring_in_blocks_covers_every_row_once(count):
+    rows = np.arange(count)
+    measured = spatial.in_blocks(lambda at: {"double": 2 * rows[at]}, count, size=4)
+    assert measured["double"].tolist() == [2 * row for row in range(count)]

@@ -90,11 +90,11 @@ def modelled(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of a pass or option table that are not excluded, with their flags as plain bool."""
     if "excluded" in table:
         table = table[table["excluded"].isna() | table["excluded"].eq("")]
-    flags = [name for name in ["suboptimal", *FLAGS] if name in table]
+    flags = [name for name in ["suboptimal", *FLAGS] if name in table and table[name].dtype != bool]
     # A table read back from CSV holds its flags as objects. Text is left alone: "False" is true.
     complete = [
         name
         for name in flags
         if table[name].notna().all() and pd.api.types.infer_dtype(table[name]) == "boolean"
     ]
-    return table.astype(dict.fromkeys(complete, bool))
+    return table.assign(**{name: table[name].astype(bool) for name in complete})

@@ -130,18 +130,17 @@ def with_control(
         raise DataError(f"Pitch control needs the table's {', '.join(missing)} column.")
     receivers = table[receiver].to_numpy(float, na_value=np.nan)
     moving = not dataset.interpolated if moving is None else moving
-    values = _features(dataset, dataset.locate(table), receivers, moving, physics)
-    return table.assign(**dict(zip(FEATURES, values, strict=True)))
+    return table.assign(**_features(dataset, dataset.locate(table), receivers, moving, physics))
 
 
 @remembered
 def _features(
     dataset: Dataset, rows: np.ndarray, receivers: np.ndarray, moving: bool, physics: Physics
-) -> np.ndarray:
+) -> dict[str, np.ndarray]:
     carriers = dataset.passes[["carrier_x", "carrier_y"]].to_numpy()
     shares = np.array([*LANE_POINTS, 1.0])[:, None, None]
-    values = np.empty((len(FEATURES), len(rows)))
-    for at in (slice(start, start + BLOCK) for start in range(0, len(rows), BLOCK)):
+
+    def measure(at: slice) -> dict[str, np.ndarray]:
         frames, ball = dataset.frames.take(rows[at]), carriers[rows[at]]
         is_receiver = (frames.attacker_ids == receivers[at, None])[..., None]
         receiver = np.fmin.reduce(np.where(is_receiver, frames.attackers, np.nan), axis=1)
@@ -152,5 +151,6 @@ def _features(
             spatial.distance(ball, points) / physics.ball_speed,
             physics,
         )
-        values[:, at] = control[-1], control[:-1].min(axis=0)
-    return values
+        return dict(zip(FEATURES, (control[-1], control[:-1].min(axis=0)), strict=True))
+
+    return spatial.in_blocks(measure, len(rows), BLOCK)

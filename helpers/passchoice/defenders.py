@@ -121,7 +121,7 @@ def _credits(
     if rows.empty:
         raise TooLittleData("There is no modelled pass. Use more matches or fewer filters.")
     located = dataset.locate(rows)
-    defenders = dataset.frames.outfield[located]
+    defenders = dataset.frames.take(located).outfield
     carrier, best = (rows[[f"{who}_x", f"{who}_y"]].to_numpy(float) for who in ("carrier", "best"))
     in_lane, to_lane = spatial.lane(carrier, best, defenders, settings.lane_width)
     if (in_lane.sum(axis=1) != rows["lane_defenders"]).any():

@@ -7,6 +7,7 @@ import pandas as pd
 
 from passchoice import ptr, spatial
 from passchoice.data.dataset import Data, open_dataset
+from passchoice.data.frames import Frames
 from passchoice.passes import pass_table
 from passchoice.settings import Settings
 
@@ -20,7 +21,6 @@ COLUMNS = [
 ]
 CROWDING_RANGE = 5.0  # metres over which a defender's weight falls by a factor of e
 SAME_DIRECTION = np.radians(30)
-BLOCK = 10_000  # options measured at a time, which keeps a season's arrays small
 
 
 def load_options(
@@ -49,23 +49,19 @@ def load_options(
     passes = pass_table(dataset, marked, settings)[shared].iloc[rows].reset_index(drop=True)
     del marked  # a million rows on a season
     carrier, option = passes[["carrier_x", "carrier_y"]].to_numpy(), options[["x", "y"]].to_numpy()
-    attackers, defenders = dataset.frames.attackers, dataset.frames.outfield
-    geometry = [
-        _geometry(carrier[at], option[at], attackers[rows[at]], defenders[rows[at]], settings)
-        for at in np.array_split(np.arange(len(rows)), len(rows) // BLOCK + 1)
-    ]
-    table = pd.concat([passes, options, pd.concat(geometry, ignore_index=True)], axis=1)
+    geometry = spatial.in_blocks(
+        lambda at: _geometry(carrier[at], option[at], dataset.frames.take(rows[at]), settings),
+        len(rows),
+    )
+    table = pd.concat([passes, options, pd.DataFrame(geometry, copy=False)], axis=1)
     return table.assign(carrier_space=dataset.passes["space_at_pass"].to_numpy()[rows])[COLUMNS]
 
 
 def _geometry(
-    carrier: np.ndarray,
-    option: np.ndarray,
-    attackers: np.ndarray,
-    defenders: np.ndarray,
-    settings: Settings,
-) -> pd.DataFrame:
+    carrier: np.ndarray, option: np.ndarray, frames: Frames, settings: Settings
+) -> dict[str, np.ndarray]:
     """The study's five measures of each option, and what else the choice model looks at."""
+    attackers, defenders = frames.attackers, frames.outfield
     study = spatial.option_geometry(carrier, option, defenders, settings.lane_width)
     step, length = option - carrier, study["distance"][:, None]
     depth = defenders[..., 0]
@@ -73,27 +69,24 @@ def _geometry(
     closeness = np.exp(-spatial.distances(option, defenders) / CROWDING_RANGE)
 
     away = spatial.distances(carrier, attackers)
-    along = np.einsum("npk,nk->np", attackers - carrier[:, None], step)
+    along = sum((attackers[..., axis] - carrier[:, [axis]]) * step[:, [axis]] for axis in (0, 1))
     # The metre at each end keeps the carrier and the option from counting themselves.
     in_front = (along > away * length * np.cos(SAME_DIRECTION)) & (away > 1) & (away < length - 1)
 
     known = np.where(np.isnan(study["defender_distance"]), np.nan, 1.0)
-    return pd.DataFrame(study).assign(
-        forward_gain=step[:, 0],
-        crowding=np.nansum(closeness, axis=1) * known,
-        defenders_bypassed=passed * known,
-        teammates_in_front=in_front.sum(axis=1) * known,
-    )
+    return study | {
+        "forward_gain": step[:, 0],
+        "crowding": np.nansum(closeness, axis=1) * known,
+        "defenders_bypassed": passed * known,
+        "teammates_in_front": in_front.sum(axis=1) * known,
+    }
 
 
 def _one_row_a_teammate(options: pd.DataFrame) -> pd.DataFrame:
     """Merge the rows of a teammate who opened more than once, keeping the one that was judged."""
-    teammate = options.groupby(["pass_row", "teammate"], sort=False)
-    merged = options.assign(
-        **teammate[["chosen", "best", "open"]].transform("max"),
-        seconds_closed=teammate["seconds_closed"].transform("min"),
-    )
-    judged_first = options.sort_values(["chosen", "best"], ascending=False).index
-    merged = merged.loc[judged_first].drop_duplicates(["pass_row", "teammate"])
     # Ordered by player, since the order of SkillCorner's ids says who opened last.
-    return merged.sort_values(["pass_row", "teammate"], ignore_index=True)
+    teammate = options.groupby(["pass_row", "teammate"])
+    merged = teammate.agg({"chosen": "max", "best": "max", "open": "max", "seconds_closed": "min"})
+    claim = 2 * options["chosen"] + options["best"]
+    judged = options.loc[claim.groupby(teammate.ngroup()).idxmax()]
+    return judged.reset_index(drop=True).assign(**merged.reset_index(drop=True))

@@ -45,11 +45,12 @@ def load_passes(
 def pass_table(dataset: Dataset, options: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     """Judge every pass from its marked options, and measure the space around it."""
     passes = pd.concat([dataset.passes, ptr.judge(options, dataset.passes.index, settings)], axis=1)
-    best = spatial.option_geometry(
-        carrier=passes[["carrier_x", "carrier_y"]].to_numpy(),
-        option=passes[["best_x", "best_y"]].to_numpy(),
-        defenders=dataset.frames.outfield,
-        lane_width=settings.lane_width,
+    carrier, option = (passes[[f"{who}_x", f"{who}_y"]].to_numpy() for who in ("carrier", "best"))
+    best = spatial.in_blocks(
+        lambda at: spatial.option_geometry(
+            carrier[at], option[at], dataset.frames.take(at).outfield, settings.lane_width
+        ),
+        len(passes),
     )
     moment = "space_at_pass" if settings.definition == "at-pass" else "space_at_reception"
     passes = passes.assign(

@@ -27,15 +27,19 @@ def mark_options(options: pd.DataFrame, settings: Settings) -> pd.DataFrame:
 
 def judge(options: pd.DataFrame, passes: pd.Index, settings: Settings) -> pd.DataFrame:
     """One row a pass, from its marked options: what was chosen, what was best, and the PTR."""
-    values = options.drop(columns=["option_id", "player_name"]).set_index("pass_row")
-    chosen, best = (values[values[flag]].reindex(passes) for flag in ("chosen", "best"))
+    place = ["x", "y"] if settings.definition == "at-pass" else ["x_end", "y_end"]
+
+    def flagged(flag: str, *more: str) -> pd.DataFrame:
+        columns = ["pass_row", "player_id", "position", "xthreat", "xpass", *more]
+        return options[columns][options[flag]].set_index("pass_row").reindex(passes)
+
+    chosen, best = flagged("chosen", "x", "y"), flagged("best", "chosen", *place)
 
     inputs = ["xthreat", "xpass"] + ([] if settings.option_score is None else ["option_score"])
     has_blank = passes.isin(options["pass_row"][options[inputs].isna().any(axis=1)])
     ptr = (best["xthreat"] - chosen["xthreat"]).round(6).clip(lower=0).mask(has_blank) + 0.0
 
     teammates = options[["pass_row", "teammate"]]
-    place = ["x", "y"] if settings.definition == "at-pass" else ["x_end", "y_end"]
     return pd.DataFrame(
         {
             "options": _count(teammates, len(passes)),
@@ -55,7 +59,8 @@ def judge(options: pd.DataFrame, passes: pd.Index, settings: Settings) -> pd.Dat
             "ptr": ptr,
             "suboptimal": (ptr > settings.min_ptr).astype("boolean").mask(ptr.isna()),
             "overreach": (ptr == 0) & best["chosen"].eq(False),
-        }
+        },
+        copy=False,
     )
 
 

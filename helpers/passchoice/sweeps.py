@@ -169,14 +169,16 @@ def _tables(
 
     loosest = modelled(load_passes(dataset, settings.replace(**{name: values[0]})))
     table = loosest[_USED]
+    if name == "lane_width":
+        ends = loosest[["carrier_x", "carrier_y"]], loosest[["best_x", "best_y"]]
+        defenders = dataset.frames.take(loosest.index.to_numpy()).outfield
     for value in values:
         if name == "min_ptr":
             yield value, table.assign(suboptimal=table["ptr"] > value)
         elif name == "min_duration":
             yield value, table[table["duration"] >= value]
         else:
-            ends = loosest[["carrier_x", "carrier_y"]], loosest[["best_x", "best_y"]]
-            in_lane, _ = spatial.lane(*ends, dataset.frames.outfield[loosest.index], value)
+            in_lane, _ = spatial.lane(*ends, defenders, value)
             yield value, table.assign(lane_defenders=in_lane.sum(axis=1))
 
 

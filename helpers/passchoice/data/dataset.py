@@ -4,9 +4,10 @@ import dataclasses
 import functools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -153,17 +154,9 @@ def open_dataset(
     if bad and not (skip_bad and good):
         raise DataError(_report(bad, len(good)))
 
-    dataset = Dataset(
-        source,
-        folder,
-        files={match_id: found[match_id][0] for match_id in good},
-        stamps={match_id: stamps[match_id] for match_id in good},
-        skipped=bad,
-        **_joined(list(good.values())),
-    )
-    good.clear()
-    release_memory()
-    return dataset
+    files = {match_id: found[match_id][0] for match_id in good}
+    stamps = {match_id: stamps[match_id] for match_id in good}
+    return Dataset(source, folder, files, skipped=bad, stamps=stamps, **_joined(good))
 
 
 def release_memory() -> None:
@@ -206,21 +199,34 @@ def _report(bad: dict[int, str], good: int) -> str:
     return "\n".join(lines)
 
 
-def _joined(parts: list[Extract]) -> dict:
-    """The matches' tables end to end, with each option pointing at its pass's new row."""
+def _concat(tables: list[pa.Table]) -> pd.DataFrame:
+    return pa.concat_tables(tables, promote_options="permissive").combine_chunks().to_pandas()
 
-    def join(tables: Iterable[pa.Table]) -> pd.DataFrame:
-        return pa.concat_tables(tables, promote_options="permissive").combine_chunks().to_pandas()
 
-    passes, options = join(part.passes for part in parts), join(part.options for part in parts)
-    first_rows = np.cumsum([0] + [len(part.passes) for part in parts[:-1]])
-    options["pass_row"] += np.repeat(first_rows, [len(part.options) for part in parts])
-    return {
-        "matches": pd.DataFrame([part.match for part in parts]),
-        "players": join(part.players for part in parts),
-        "passes": passes.astype(
-            {"organised_defense": "boolean", "inside_defensive_shape": "boolean"}
-        ),
-        "options": options,
-        "frames": Frames.concat([part.frames for part in parts]),
+def _joined(extracts: dict[int, Extract]) -> dict:
+    """The matches' tables end to end, with each option pointing at its pass's new row.
+
+    This empties `extracts` and drops each kind of table once it is joined, so that a season is
+    never in memory twice.
+    """
+    matches, players, passes, options, frames = map(list, zip(*extracts.values(), strict=True))
+    extracts.clear()
+    first_rows = np.cumsum([0, *map(len, passes[:-1])])
+    offsets = np.repeat(first_rows, [*map(len, options)])
+
+    def join(parts: list, concat: Callable[[list], Any] = _concat) -> Any:
+        whole = concat(parts)
+        parts.clear()
+        release_memory()
+        return whole
+
+    flags = dict.fromkeys(["organised_defense", "inside_defensive_shape"], "boolean")
+    tables = {
+        "matches": pd.DataFrame(matches),
+        "players": join(players),
+        "passes": join(passes).astype(flags),
+        "options": join(options),
+        "frames": join(frames, Frames.concat),
     }
+    tables["options"]["pass_row"] += offsets
+    return tables

@@ -154,11 +154,10 @@ def _context(passes: pd.DataFrame, events: pd.DataFrame) -> dict[str, Any]:
 def _space(passes: pd.DataFrame, frames: Frames, defenders_at_start: np.ndarray) -> dict[str, Any]:
     """The geometry that does not depend on which option is best."""
     unit = np.where(frames.defender_unit[..., None], frames.defenders, np.nan)
-    outfield = np.where(frames.defender_keeper[..., None], np.nan, frames.defenders)
     return {
         "carrier_x": passes["x_end"],
         "carrier_y": passes["y_end"],
-        "space_at_pass": spatial.nearest(passes[["x_end", "y_end"]], outfield),
+        "space_at_pass": spatial.nearest(passes[["x_end", "y_end"]], frames.outfield),
         "space_at_reception": spatial.nearest(passes[["x_start", "y_start"]], defenders_at_start),
         "unit_spread": spatial.spread(unit),
         "unit_size": frames.defender_unit.sum(axis=1),

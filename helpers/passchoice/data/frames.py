@@ -1,7 +1,6 @@
 """The players' positions at many passes, as arrays."""
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,16 +23,18 @@ class Frames:
     defender_keeper: np.ndarray
     defender_unit: np.ndarray
 
-    @functools.cached_property
+    @property
     def outfield(self) -> np.ndarray:
         """The defenders without their goalkeeper, which is who the predictors look at."""
-        return np.where(self.defender_keeper[..., None], np.nan, self.defenders)
+        outfield = self.defenders.copy()
+        outfield[self.defender_keeper] = np.nan
+        return outfield
 
     def arrays(self) -> list[np.ndarray]:
         """Every stored array, in the order of the fields."""
         return [getattr(self, field.name) for field in dataclasses.fields(self)]
 
-    def take(self, rows: np.ndarray) -> "Frames":
+    def take(self, rows: np.ndarray | slice) -> "Frames":
         """The frames at these row numbers."""
         return Frames(*(array[rows] for array in self.arrays()))
 

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 from scipy.spatial.distance import cdist
-from scipy.special import xlogy
 
 from passchoice.errors import DataError
 
@@ -81,7 +80,7 @@ def _snap(points: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarray]:
 def _kernel(points: np.ndarray, knots: np.ndarray) -> np.ndarray:
     """r² log r: the shape a thin metal sheet takes when it is pushed at a knot."""
     squared = cdist(points / UNIT, knots / UNIT, "sqeuclidean")
-    return xlogy(squared, squared) / 2
+    return squared * np.log(squared.clip(min=1e-300)) / 2  # 0 at the knot itself
 
 
 def _basis(points: np.ndarray, knots: np.ndarray, knots_to_waves: np.ndarray) -> np.ndarray:

@@ -115,7 +115,7 @@ def _judged(
 def _blocked_shares(dataset: Dataset, passes: pd.DataFrame, widths: list[float]) -> list[float]:
     """At each width, the share of modelled passes with a defender in the best option's lane."""
     start, end = passes[["carrier_x", "carrier_y"]], passes[["best_x", "best_y"]]
-    defenders = dataset.frames.outfield[passes.index]
+    defenders = dataset.frames.take(passes.index.to_numpy()).outfield
     return [
         float(spatial.lane(start, end, defenders, width)[0].any(axis=1).mean()) for width in widths
     ]
