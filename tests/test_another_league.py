@@ -20,7 +20,7 @@ def run(monkeypatch):
     (chapter,) = [book for name, book in read_notebooks(NOTEBOOKS).items() if name[:2] == "19"]
     shown = []
     monkeypatch.setattr(page, "display", lambda html: shown.append(html.data))
-    monkeypatch.setattr(page, "_png", lambda figure: "")
+    monkeypatch.setattr(page, "_webp", lambda figure: "")
     monkeypatch.setattr(page, "_source", "")
 
     def run_chapter(until=None, **parameters):

@@ -1,9 +1,14 @@
+import base64
+import io
+
 import pandas as pd
 import pytest
+from PIL import Image
 from tiny_match import TinyMatch, a_pass
 
 import passchoice as pc
 from passchoice import page
+from passchoice.course.answers import read_answers
 from passchoice.plots import style
 
 THIRTY = [a_pass()] * 30
@@ -70,3 +75,18 @@ def test_a_chapter_reuses_the_last_ones_data_until_a_file_changes(shown, tmp_pat
 def test_a_chapter_with_next_to_no_passes_says_so(shown):
     with pytest.raises(pc.TooLittleData, match=r"leave 0 passes.*looser thresholds"):
         pc.open_chapter("sample", pc.Settings(xpass=1.0))
+
+
+def test_a_figure_keeps_its_exact_colours_and_reaches_the_marker(shown):
+    figure, ax = style.figure(1)
+    ax.set(facecolor="#123456", xticks=[], yticks=[])
+    pc.show(figure, caption="UklGR is how a WebP begins", alt="Blue")
+    cells = [
+        {"cell_type": "markdown", "source": "### Question 1"},
+        {"cell_type": "code", "source": "", "outputs": [{"data": {"text/html": shown[0]}}]},
+    ]
+    (url,) = read_answers({"cells": cells}).figures["1"]
+    kind, content = url.split(";base64,")
+    image = Image.open(io.BytesIO(base64.b64decode(content)))
+    assert kind == f"data:{image.get_format_mimetype()}"
+    assert image.getpixel((400, 80)) == (0x12, 0x34, 0x56)

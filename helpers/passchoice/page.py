@@ -143,7 +143,7 @@ def show(*figures: "Figure", caption: str, alt: str | list[str], source: str | N
     """
     alts = [alt] * len(figures) if isinstance(alt, str) else alt
     images = "".join(
-        f'<img alt="{escape(text)}" src="data:image/png;base64,{_png(figure)}">'
+        f'<img alt="{escape(text)}" src="data:image/webp;base64,{_webp(figure)}">'
         for figure, text in zip(figures, alts, strict=True)
     )
     _display(
@@ -152,7 +152,7 @@ def show(*figures: "Figure", caption: str, alt: str | list[str], source: str | N
     )
 
 
-def _png(figure: "Figure") -> str:
+def _webp(figure: "Figure") -> str:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
@@ -164,8 +164,9 @@ def _png(figure: "Figure") -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         canvas.draw()  # once, where savefig would draw it twice
     image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-    image.convert("RGB").save(png := io.BytesIO(), "png")
-    return base64.b64encode(png.getvalue()).decode()
+    # Under half the size of PNG. In lossless WebP, `method` and `quality` only set the effort.
+    image.convert("RGB").save(file := io.BytesIO(), "webp", lossless=True, method=1, quality=0)
+    return base64.b64encode(file.getvalue()).decode()
 
 
 def table(

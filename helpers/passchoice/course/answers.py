@@ -18,7 +18,10 @@ MAX_RECORDS = 10_000
 MAX_CHARACTERS = 20_000  # of one written answer
 MAX_FIGURES = 3  # under one question
 _LABEL = re.compile(r"(#+ +Question|\*\*Answer) (\d\w{0,19})\b[.:*]*", re.I)
-_PNG = re.compile(r"iVBORw0KGgo[A-Za-z0-9+/=]{1,2000000}+(?![A-Za-z0-9+/=])")
+_KINDS = {"iVBORw0KGgo": "png", "UklGR": "webp"}  # how each begins in base64; `show` writes WebP
+_IMAGE = re.compile(
+    rf"(?<![A-Za-z0-9+/])({'|'.join(_KINDS)})[A-Za-z0-9+/=]{{1,2000000}}+(?![A-Za-z0-9+/=])"
+)
 
 
 @dataclasses.dataclass
@@ -30,7 +33,7 @@ class Answers:
         student: Whom it says it was issued to; "" if it does not say.
         records: For each question, the number that was recorded last.
         written: The student's own Markdown.
-        figures: PNG images, in base64.
+        figures: Images, as data URLs.
         has_code: Were all the blanks in the code filled in?
     """
 
@@ -127,4 +130,5 @@ def _figures(cell: Any) -> Iterator[str]:
     shown = [output.get("data", {}) for output in cell.get("outputs", [])]
     for data in [*shown, *(cell.get("attachments") or {}).values()]:
         content = _text(data.get("image/png") or data.get("text/html") or "")
-        yield from _PNG.findall(content.replace("\n", ""))
+        for image in _IMAGE.finditer(content.replace("\n", "")):
+            yield f"data:image/{_KINDS[image[1]]};base64,{image[0]}"
