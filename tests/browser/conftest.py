@@ -6,7 +6,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from browser.visit import PHONE, Visit
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)  # only a failure waits this long
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -42,6 +44,9 @@ def visit(chromium):
             )
             stack.callback(context.close)
             site = f"http://127.0.0.1:{server.server_port}/{folder.name}/"
-            return Visit(context.new_page(), site, name)
+            reader = Visit(context.new_page(), site, name)
+            if scripts:  # the finder unpacks its data after the page has loaded
+                expect(reader.page.get_by_text("where scripts can run")).to_have_count(0)
+            return reader
 
         yield open_page

@@ -88,7 +88,7 @@ def test_animation_keeps_still_for_reduced_motion_until_asked(play, dataset, mov
     page.wait_for_timeout(300)
     assert (toggle.inner_text(), scrubber.input_value()) == ("Play", "0")
     toggle.press("Enter")
-    expect(scrubber).to_have_attribute("aria-valuetext", "+1.0 s", timeout=10_000)
+    expect(scrubber).to_have_attribute("aria-valuetext", "+1.0 s")
 
 
 def test_pitch_is_neither_flipped_nor_stretched(play, dataset, move):
@@ -142,7 +142,7 @@ def test_game_plays_on_after_the_call_and_comes_back_to_it(play, dataset):
     page.wait_for_function("document.querySelector('.pc-play').textContent === 'Pause'")
     page.locator(".pc-target").first.click()
     page.wait_for_function("document.querySelector('.pc-controls').textContent.includes('+')")
-    expect(page.locator(".pc-label").first).to_be_visible(timeout=10_000)
+    expect(page.locator(".pc-label").first).to_be_visible()
 
 
 @pytest.mark.parametrize("definition", ["at-pass", "published"])

@@ -89,13 +89,13 @@ def test_search_finds_a_chapter_and_quotes_its_words(visit, sample_site):
     page.keyboard.press("Control+k")
     page.keyboard.type("overreach\n")
     found = page.locator("ul.search li:has(a[href^='03_ptr.html']) p.context").first
-    expect(found).to_contain_text(re.compile("overreach", re.IGNORECASE), timeout=30_000)
+    expect(found).to_contain_text(re.compile("overreach", re.IGNORECASE))
     assert reader.errors == []
 
 
 def test_search_highlights_leave_a_widget_whole(visit, sample_site):
     page = visit(sample_site, "search.html?q=pitch+pass").page
-    expect(page.locator("ul.search li").first).to_be_visible(timeout=30_000)
+    expect(page.locator("ul.search li").first).to_be_visible()
     page.goto(page.url.replace("search.html", "index.html"))
     expect(page.locator("article section h1 .highlighted")).to_be_visible()
     assert page.locator(".pc-pitch").bounding_box()["height"] > 300

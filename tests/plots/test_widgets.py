@@ -1,7 +1,10 @@
 """What Python hands to the widgets. tests/browser drives them."""
 
+import base64
 import itertools
+import json
 import re
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -119,6 +122,6 @@ def test_finder_of_a_season_is_light(few):
     players = players.sample(len(ids), replace=True, random_state=0).set_axis(ids)
     misses = misses.sample(5 * len(ids), replace=True, random_state=0)
     finder = widgets.player_finder(few, players, misses.assign(player_id=ids.repeat(5)))
-    assert len(finder.data["misses"]["rows"]) == 4500
-    assert len(finder.html.encode()) < 700_000
+    assert len(json.loads(zlib.decompress(base64.b64decode(finder.data["misses"])))["ptr"]) == 4500
+    assert len(finder.html.encode()) < 250_000
     assert "Simulated data." in finder.html

@@ -11,11 +11,17 @@ const COLUMNS = [
   { field: "shrunk", heading: "Shrunken", isRating: true },
 ];
 
-const unpack = ({ columns, rows }) =>
-  rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at]])));
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const byName = (a, b) => a.player_name.localeCompare(b.player_name, "en", { numeric: true });
 const range = ({ low, high }) => `${signed(low)} to ${signed(high)}`;
+
+async function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const columns = Object.entries(await new Response(text).json());
+  const row = (at) => Object.fromEntries(columns.map(([name, values]) => [name, values[at]]));
+  return columns[0][1].map((_, at) => row(at));
+}
 
 function ordered(players, { field, isRating }, direction) {
   if (field === "player_name") return [...players].sort((a, b) => direction * byName(a, b));
@@ -94,8 +100,8 @@ function card(player, misses, floor) {
   );
 }
 
-function start(root, data) {
-  const [players, misses] = [unpack(data.players), unpack(data.misses)];
+async function start(root, data) {
+  const [players, misses] = await Promise.all([data.players, data.misses].map(unpack));
   const anyRanked = players.some((player) => player.ranked);
   const gauged = players.filter((player) => player.ranked || !anyRanked);
   const reach = Math.min(

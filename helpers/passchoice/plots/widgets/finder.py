@@ -1,7 +1,9 @@
 """Find a player: a table to search and sort, in which each name opens a card."""
 
-from typing import Any
+import base64
+import zlib
 
+import msgspec
 import pandas as pd
 
 from passchoice.data.dataset import Dataset
@@ -52,6 +54,8 @@ def player_finder(
     return build(["pitch", "finder"], data, still, caption, dataset)
 
 
-def _packed(table: pd.DataFrame) -> dict[str, Any]:
-    """Column names once, then bare rows: a season of players must fit on one page."""
-    return {"columns": list(table), "rows": [list(row.values()) for row in records(table, 5)]}
+def _packed(table: pd.DataFrame) -> str:
+    """Column by column and compressed, so that a season's players do not weigh down the page."""
+    rows = records(table, 5)
+    columns = msgspec.json.encode({name: [row[name] for row in rows] for name in table})
+    return base64.b64encode(zlib.compress(columns)).decode()
