@@ -27,7 +27,8 @@ def copy(two_matches, tmp_path):
     return shutil.copytree(two_matches, tmp_path / "copy")
 
 
-def test_the_same_seed_gives_the_same_bytes(two_matches, tmp_path):
+def test_the_same_seed_gives_the_same_bytes_on_any_cores(two_matches, tmp_path, monkeypatch):
+    monkeypatch.setitem(simulate.__globals__, "MATCHES_FOR_PROCESSES", 2)
     again = contents(simulate(tmp_path, matches=2))
     assert again == contents(two_matches)
     timestamps = {content[4:8] for name, content in again.items() if name.endswith(".gz")}

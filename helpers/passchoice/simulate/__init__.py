@@ -7,6 +7,7 @@
 from numbers import Integral
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
@@ -15,7 +16,7 @@ from passchoice.errors import PassChoiceError
 
 from .effects import Effects, Style
 from .files import earlier_league, match_files, write_league
-from .league import fixture, make_league
+from .league import League, fixture, make_league
 from .play import Match
 from .record import record
 from .truth import Truth, describe_truth, read_truth, true_passes
@@ -27,6 +28,7 @@ MOST_MATCHES = 1000
 LARGEST_SEED = 2**32 - 1
 FILMED_MATCHES = 6
 MOVES_A_MATCH = 4
+MATCHES_FOR_PROCESSES = 12  # fewer are played sooner than the processes would start
 
 
 def simulate(
@@ -57,15 +59,23 @@ def simulate(
     league = make_league(int(seed), effects or Effects(), style or Style())
     files: dict[str, bytes] = {}
     passes = []
-    for number in tqdm(
-        range(matches), "Simulating", unit="match", disable=not progress, leave=False
+    pool = joblib.Parallel(-1 if matches >= MATCHES_FOR_PROCESSES else 1, return_as="generator")
+    played = pool(joblib.delayed(_play)(league, seed, number) for number in range(matches))
+    for its_files, its_passes in tqdm(
+        played, "Simulating", matches, unit="match", disable=not progress, leave=False
     ):
-        rng, match = np.random.default_rng([seed, 1, number]), fixture(league, number)
-        log = record(Match(league, match, rng).play(), rng)
-        files |= match_files(log, league, match, MOVES_A_MATCH * (number < FILMED_MATCHES), rng)
-        passes.append(true_passes(log, league))
+        files |= its_files
+        passes.append(its_passes)
     write_league(out, files, describe_truth(league, pd.concat(passes, ignore_index=True)))
     return out
+
+
+def _play(league: League, seed: int, number: int) -> tuple[dict[str, bytes], pd.DataFrame]:
+    """One match's files and true passes. It has its own random numbers, so any core can play it."""
+    rng, match = np.random.default_rng([seed, 1, number]), fixture(league, number)
+    log = record(Match(league, match, rng).play(), rng)
+    files = match_files(log, league, match, MOVES_A_MATCH * (number < FILMED_MATCHES), rng)
+    return files, true_passes(log, league)
 
 
 def _check_range(name: str, value: int, least: int, most: int) -> None:
