@@ -18,7 +18,7 @@ from scipy.optimize import minimize
 from passchoice.columns import modelled
 from passchoice.errors import DataError, PassChoiceError, TooLittleData
 from passchoice.models.choice_terms import TERMS, columns_for, term_values
-from passchoice.models.design import FEWEST_PASSES, read_predictors
+from passchoice.models.design import FEWEST_PASSES, read_predictors, require
 from passchoice.models.scoring import Z_95
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Choice:
         ones share the pass. An option with a blank in its geometry counts as an average one.
         """
         terms = list(self.coefficients.index)
-        require(options, [*PASS, "open", *columns_for(terms)])
+        require(options, [*PASS, "open", *columns_for(terms)], "load_options")
         return share_out(options, self.utility(term_values(options, terms).to_numpy()))
 
     def utility(self, X: np.ndarray) -> np.ndarray:
@@ -97,13 +97,13 @@ def training_rows(
     if not terms:
         raise PassChoiceError("A choice model needs at least one term.")
     wanted = [*PASS, "chosen", "open", *columns_for(terms)]
-    require(options, wanted)
+    require(options, wanted, "load_options")
     return open_choices(options.filter(dict.fromkeys([*wanted, "frame", "excluded"]))), terms
 
 
 def open_choices(options: pd.DataFrame) -> pd.DataFrame:
     """The rows of the modelled passes whose target was open: those a choice model can judge."""
-    require(options, [*PASS, "chosen", "open"])
+    require(options, [*PASS, "chosen", "open"], "load_options")
     rows = modelled(options)
     number, chosen = pass_numbers(rows), flag(rows, "chosen")
     if (np.bincount(number, chosen) > 1).any():
@@ -137,15 +137,6 @@ def flag(options: pd.DataFrame, name: str) -> np.ndarray:
     if not values.isin([0, 1]).all():
         raise DataError(f"`{name}` must be true or false (or 1 or 0) for every option.")
     return values.to_numpy() == 1
-
-
-def require(options: pd.DataFrame, columns: Sequence[str]) -> None:
-    """Raise `DataError` unless the option table has every one of the columns."""
-    if missing := [name for name in columns if name not in options]:
-        raise DataError(
-            f"The table has no column named {', '.join(missing)}, which the choice model needs. "
-            "`load_options` makes a table with one row an option."
-        )
 
 
 def fit_arrays(

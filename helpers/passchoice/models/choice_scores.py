@@ -15,11 +15,11 @@ from passchoice.models.choice import (
     flag,
     open_choices,
     pass_numbers,
-    require,
     share_out,
     training_rows,
 )
 from passchoice.models.choice_terms import term_values
+from passchoice.models.design import require
 from passchoice.models.folds import match_folds
 from passchoice.models.scoring import Estimate, influence_interval
 from passchoice.settings import Settings
@@ -91,7 +91,7 @@ def chance_of_best(
     modelled passes whose target was open.
     """
     settings = settings or Settings()
-    require(options, ["xthreat", "realistic"])
+    require(options, ["xthreat", "realistic"], "load_options")
     rows, p = _with_chances(options, chance)
     number, realistic = pass_numbers(rows), flag(rows, "realistic")
     top = rows["xthreat"].where(realistic).groupby(number).transform("max")

@@ -68,12 +68,12 @@ def read_labels(ids: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(new_codes[codes], in_order)
 
 
-def require(passes: pd.DataFrame, columns: Iterable[str]) -> None:
+def require(table: pd.DataFrame, columns: Iterable[str], maker: str = "load_passes") -> None:
     """Raise `DataError` unless the table has every one of the columns."""
-    if missing := [name for name in columns if name not in passes]:
+    if missing := [name for name in columns if name not in table]:
         raise DataError(
             f"The table has no column named {', '.join(missing)}, which this model needs. "
-            "`load_passes` makes a table with every predictor."
+            f"Start from the table that `{maker}` makes."
         )
 
 
