@@ -74,5 +74,5 @@ def test_every_chapter_runs_on_one_real_match_at_harsh_thresholds(
         "xpass": xpass,
         "min_duration": seconds,
     }
-    done = run_notebooks(CHAPTERS, parameters, tmp_path, jobs=None)
+    done = run_notebooks(CHAPTERS, parameters, tmp_path, jobs=2)
     assert {name: found for name in done if (found := warnings_in(done[name]))} == {}

@@ -1,5 +1,7 @@
 """A Sphinx extension: the finishing touches to each page."""
 
+import os
+import sys
 import textwrap
 from typing import Any
 
@@ -40,8 +42,19 @@ def focus_wide_parts(
         context["body"] = context["body"].replace(box, f'{box} tabindex="0"')
 
 
+def use_cores(app: Sphinx) -> None:
+    """Render in parallel, which Jupyter Book's command has no option for."""
+    # Sphinx forks its workers, which is safe only on Linux.
+    if sys.platform == "linux":
+        app.parallel = int(os.environ.get("PASSCHOICE_RENDER_JOBS", 1))
+    # These keep nothing from the pages that are read, but do not say so.
+    for name in ("sphinx_multitoc_numbering", "sphinx-mathjax-offline"):
+        app.extensions[name].parallel_read_safe = True
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     """Sphinx calls this on loading the extension."""
+    app.connect("builder-inited", use_cores)
     app.connect("doctree-read", fold_set_up)
     app.connect("html-page-context", describe)
     app.connect("html-page-context", focus_wide_parts)

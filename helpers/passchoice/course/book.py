@@ -17,6 +17,7 @@ from typing import Any
 import nbformat
 import yaml
 from filelock import FileLock
+from joblib import cpu_count
 from nbformat import NotebookNode
 
 from passchoice.course import bootstrap, publish, workbook
@@ -26,6 +27,7 @@ from passchoice.paths import PROJECT
 from passchoice.settings import Settings
 
 FIRST_PAGE = "00_introduction"
+MANY_PASSES = 100_000  # a quarter of a season
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Edition:
     name: str
     label: str
     is_private: bool
+    passes: int
     parameters: dict[str, Any]
 
 
@@ -53,7 +56,7 @@ def plan_edition(
         second = open_dataset(other, skip_bad=bool(dataset.skipped))
         parameters["other"] = second.source
         is_private |= second.is_private
-    return Edition(dataset.name, dataset.label, is_private, parameters)
+    return Edition(dataset.name, dataset.label, is_private, len(dataset.passes), parameters)
 
 
 def build_book(
@@ -78,6 +81,8 @@ def build_book(
     chapters = workbook.read_notebooks(workbook.NOTEBOOKS)
     chosen = workbook.with_exercises(_chosen(chapters, only))
 
+    # Each chapter that is running holds all the data: 2 GB at its peak, on a season.
+    jobs = jobs or min(cpu_count(), 2 if edition.passes > MANY_PASSES else 4)
     release_memory()  # the kernels read the data for themselves
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".building-", dir=out) as scratch:
@@ -86,7 +91,7 @@ def build_book(
         pages |= run_notebooks(chosen, edition.parameters, work, jobs)
         source = _stage(work / "source", pages, edition)
         _configure(source, edition, url, other_edition)
-        built = _render(source)
+        built = _render(source, jobs)
         _offer_downloads(built, edition)
         with FileLock(out / ".passchoice-lock"):
             publish.publish(built, site)
@@ -177,7 +182,7 @@ def _configure(source: Path, edition: Edition, url: str, other_edition: str) -> 
     (source / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
 
 
-def _render(source: Path) -> Path:
+def _render(source: Path, jobs: int) -> Path:
     print("Rendering the pages…", file=sys.stderr)
     jupyter_book = [
         sys.executable,
@@ -186,10 +191,11 @@ def _render(source: Path) -> Path:
         "-c",
         "from jupyter_book.cli.main import main; main()",
     ]
+    workers = 2 * jobs - 1  # Sphinx's workers spend about half their time waiting
     result = subprocess.run(
         [*jupyter_book, "build", ".", "--warningiserror", "--keep-going", "--quiet"],
         cwd=source,
-        env=os.environ | {"NO_COLOR": "1"},
+        env=os.environ | {"NO_COLOR": "1", "PASSCHOICE_RENDER_JOBS": str(workers)},
         capture_output=True,
         encoding="utf-8",
         errors="replace",

@@ -25,13 +25,17 @@ from tqdm import tqdm
 
 from passchoice.errors import PassChoiceError, TooLittleData
 
-MAX_KERNELS = 4  # each holds the whole dataset in memory
-
+# On a season, a cell leaves hundreds of megabytes freed but not handed back.
+ON_START = """\
+from passchoice.data.dataset import release_memory
+get_ipython().events.register("post_run_cell", lambda _, release=release_memory: release())
+"""
 # A kernel runs several notebooks, so that the libraries are imported once. This cell goes first in
 # each and takes away whatever the last one left.
 FRESH_START = """\
 get_ipython().reset(new_session=True)
 __import__("gc").collect()
+__import__("gc").freeze()  # what is left is libraries, which need not be searched again
 if "matplotlib" in __import__("sys").modules:
     __import__("matplotlib").rcdefaults()
 """
@@ -53,11 +57,11 @@ class _Kernel(AsyncKernelManager):
 
 
 def run_notebooks(
-    notebooks: dict[str, NotebookNode], parameters: dict[str, Any], folder: Path, jobs: int | None
+    notebooks: dict[str, NotebookNode], parameters: dict[str, Any], folder: Path, jobs: int
 ) -> dict[str, NotebookNode]:
     """Run each notebook in `folder`, with those parameters that it declares, and return them."""
     logging.getLogger("papermill").setLevel(logging.ERROR)
-    workers = min(jobs or min(cpu_count(), MAX_KERNELS), len(notebooks))
+    workers = min(jobs, len(notebooks))
     idle: queue.SimpleQueue[_Kernel] = queue.SimpleQueue()
 
     def run(name: str) -> NotebookNode:
@@ -73,12 +77,13 @@ def run_notebooks(
         stack.callback(pool.shutdown, cancel_futures=True)
         for _ in range(workers):
             idle.put(stack.enter_context(_kernel(folder, threads=max(cpu_count() // workers, 1))))
-        futures = {name: pool.submit(run, name) for name in notebooks}
+        # The later chapters are the slow ones, and a slow one at the end leaves cores idle.
+        futures = {name: pool.submit(run, name) for name in reversed(notebooks)}
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
         finished = as_completed(futures.values())
         for future in tqdm(finished, "Running", len(futures), unit=" chapters", leave=False):
             future.result()
-    return {name: future.result() for name, future in futures.items()}
+    return {name: futures[name].result() for name in notebooks}
 
 
 @contextmanager
@@ -89,7 +94,7 @@ def _kernel(folder: Path, threads: int) -> Iterator[_Kernel]:
     run_sync(kernel.start_kernel)(
         cwd=folder,
         env=os.environ | limits | {"TQDM_DISABLE": "1"},
-        extra_arguments=["--HistoryManager.enabled=False"],
+        extra_arguments=["--HistoryManager.enabled=False", f"--IPKernelApp.code_to_run={ON_START}"],
         stderr=DEVNULL,
     )
     try:
