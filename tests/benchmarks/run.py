@@ -22,10 +22,13 @@ import numpy as np
 import pandas as pd
 import psutil
 from isal import igzip
+from nbformat.v4 import new_code_cell
 from peers import COLUMNS, PEERS
 from season import make_season, plain_bytes
 
 import passchoice as pc
+from passchoice.course import workbook
+from passchoice.course.execute import run_notebooks
 from passchoice.data.tracking import BALL, read_frames
 
 
@@ -58,7 +61,7 @@ def command(*arguments):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
         with suppress(psutil.TimeoutExpired):
-            assert process.wait(0.2) == 0, arguments
+            assert process.wait(0.05) == 0, arguments
     return time.perf_counter() - start, peak / 1e9
 
 
@@ -94,8 +97,10 @@ def frames(args):
             while file.read(256_000):
                 pass
 
-    seconds = best(lambda: read_frames(files.tracking, wanted))
-    report("the same, gzipped", seconds, "ISA-L, only unzipping", best(unzip))
+    zipped = best(lambda: read_frames(files.tracking, wanted))
+    unzipping = best(unzip)
+    report("the same, gzipped", zipped, "ISA-L, only unzipping", unzipping)
+    report("what gzip adds to that", zipped - seconds, "ISA-L, only unzipping", unzipping)
 
 
 def evict(paths):
@@ -103,6 +108,12 @@ def evict(paths):
     for path in paths:
         with open(path, "rb") as file:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def table_bytes(dataset):
+    tables = dataset.players, dataset.passes, dataset.options
+    arrays = sum(array.nbytes for array in dataset.frames.arrays())
+    return arrays + sum(table.memory_usage(deep=True).sum() for table in tables)
 
 
 def tables(args):
@@ -139,7 +150,10 @@ def tables(args):
         )
     report("passchoice passes, season, no cache", seconds, note=f"peak {peak:.1f} GB")
     for name, data in (("sample", "sample"), ("season", args.season)):
-        pc.open_dataset(data)
+        size = table_bytes(pc.open_dataset(data)) / 1e9
+        seconds, peak = command("-c", f"import passchoice; passchoice.open_dataset({str(data)!r})")
+        note = f"peak {peak:.2f} GB for tables of {size:.2f} GB"
+        report(f"start Python and open the cached {name}", seconds, note=note)
         job = partial(pc.load_passes, data, pc.Settings(xpass=0.8))
         report(f"pass table at a new threshold, cached, {name}", best(job, 3))
 
@@ -191,6 +205,27 @@ def calls(args):
         report("passchoice simulate", command("-m", "passchoice", "simulate", "--out", folder)[0])
 
 
+ALONE = """\
+import shutil
+import mplsoccer, pygam, seaborn, sklearn.isotonic, sklearn.metrics, statsmodels.api, xgboost
+from passchoice import page, paths
+page._dataset = None
+shutil.rmtree(paths.cache_folder() / "fits", ignore_errors=True)
+"""
+
+
+def chapters(args):
+    """Each chapter by itself on the sample, with the libraries imported and no fit cached."""
+    notebooks = workbook.read_notebooks(workbook.NOTEBOOKS)
+    for notebook in notebooks.values():
+        notebook.cells.insert(0, new_code_cell(ALONE))
+    with empty_cache(args), tempfile.TemporaryDirectory(dir=args.work) as folder:
+        pc.open_dataset("sample")
+        done = run_notebooks(notebooks, {}, Path(folder), jobs=1)
+    for name, notebook in done.items():
+        report(name, sum(cell.metadata.papermill.duration for cell in notebook.cells[1:]))
+
+
 def book(args):
     for name, data in (("sample", "sample"), ("cached season", args.season)):
         with empty_cache(args):
@@ -203,7 +238,7 @@ def book(args):
         report(f"passchoice book, {name}", seconds, note=note)
 
 
-PARTS = {part.__name__: part for part in (frames, tables, models, calls, book)}
+PARTS = {part.__name__: part for part in (frames, tables, models, calls, chapters, book)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
