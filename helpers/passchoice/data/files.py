@@ -12,7 +12,6 @@ from isal import igzip, isal_zlib
 from passchoice.errors import DataError
 
 MB = 1_000_000
-BUFFER = 16_384  # small, so that large reads pass it by
 LFS_POINTER = b"version https://git-lfs"
 DOWNLOAD_AGAIN = "Download or export it again."
 
@@ -25,21 +24,24 @@ def too_large(path: Path, limit: str) -> DataError:
     )
 
 
-class _Bounded(io.RawIOBase):
-    """Stops a gzip that expands without end."""
+class _Unzipped(igzip.IGzipFile):
+    """A gzip file's content, which stops if it expands without end."""
 
-    def __init__(self, stream: Any, path: Path, limit: int) -> None:
-        self.stream, self.path, self.limit, self.total = stream, path, limit, 0
+    def __init__(self, file: Any, path: Path, limit: int) -> None:
+        super().__init__(fileobj=file)
+        self.path, self.limit, self.total = path, limit, 0
 
-    def readable(self) -> bool:
-        return True
+    def read(self, size: Any = None) -> bytes:
+        return self._counted(super().read(size or self.limit + 1))
 
-    def readinto(self, buffer: Any) -> int:
-        count = self.stream.readinto(buffer)
-        self.total += count
+    def readline(self, size: Any = None) -> bytes:
+        return self._counted(super().readline(size or self.limit + 1))
+
+    def _counted(self, content: bytes) -> bytes:
+        self.total += len(content)
         if self.total > self.limit:
             raise too_large(self.path, f"{self.limit // MB:,} MB")
-        return count
+        return content
 
 
 @contextmanager
@@ -48,15 +50,15 @@ def opened(path: Path, limit: int) -> Iterator[io.BufferedReader]:
     try:
         if path.stat().st_size > limit:
             raise too_large(path, f"{limit // MB:,} MB")
-        with open(path, "rb", buffering=BUFFER) as file:
+        with open(path, "rb") as file:
             stream: Any = file
-            if stream.peek().startswith(b"\x1f\x8b"):
-                stream = io.BufferedReader(_Bounded(igzip.open(file), path, limit), BUFFER)
-            if stream.peek().startswith(b"\xef\xbb\xbf"):
+            if stream.peek(1).startswith(b"\x1f\x8b"):
+                stream = _Unzipped(file, path, limit)
+            if stream.peek(1).startswith(b"\xef\xbb\xbf"):
                 stream.read(3)
-            if not stream.peek():
+            if not stream.peek(1):
                 raise DataError(f"{path} is empty. {DOWNLOAD_AGAIN}")
-            if stream.peek().startswith(LFS_POINTER):
+            if stream.peek(1).startswith(LFS_POINTER):
                 raise DataError(
                     f"{path} is a Git LFS pointer, not the data. "
                     "Run `git lfs pull` in that clone, or use `passchoice fetch`."

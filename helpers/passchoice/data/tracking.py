@@ -122,7 +122,7 @@ def _number(record: Any) -> int:
 def _batches(path: Path) -> Iterator[list[Any]]:
     """The file's frames, still as bytes, a few hundred at a time."""
     with opened(path, MAX_BYTES) as file:
-        if file.peek().lstrip().startswith(b"["):
+        if file.peek(1).lstrip().startswith(b"["):
             content = bytearray()
             while block := file.read(BLOCK):
                 content += block
