@@ -61,7 +61,7 @@ def command(*arguments):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
         with suppress(psutil.TimeoutExpired):
-            assert process.wait(0.05) == 0, arguments
+            assert process.wait(0.1) == 0, arguments
     return time.perf_counter() - start, peak / 1e9
 
 

@@ -27,9 +27,14 @@ from passchoice.errors import PassChoiceError, TooLittleData
 
 # On a season, a cell leaves hundreds of megabytes freed but not handed back.
 ON_START = """\
-from passchoice.data.dataset import release_memory
-get_ipython().events.register("post_run_cell", lambda _, release=release_memory: release())
+def after_cell(_):
+    import pyarrow
+    if pyarrow.total_allocated_bytes() > 50_000_000:
+        from passchoice.data.dataset import release_memory
+        release_memory()
+get_ipython().events.register("post_run_cell", after_cell)
 """
+
 # A kernel runs several notebooks, so that the libraries are imported once. This cell goes first in
 # each and takes away whatever the last one left.
 FRESH_START = """\
