@@ -1,9 +1,12 @@
 """A set of matches, read once and held in memory, from which any threshold's tables are quick."""
 
+import ctypes
 import dataclasses
 import functools
 import os
+import platform
 import re
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from pathlib import Path
@@ -162,7 +165,8 @@ def open_dataset(
 def release_memory() -> None:
     """Hand freed memory back to the system, as far as the allocators allow."""
     pa.default_memory_pool().release_unused()
-    pa.system_memory_pool().release_unused()
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _source(data: str | os.PathLike[str]) -> tuple[str, Path]:
@@ -200,7 +204,9 @@ def _report(bad: dict[int, str], good: int) -> str:
 
 
 def _concat(tables: list[pa.Table]) -> pd.DataFrame:
-    return pa.concat_tables(tables, promote_options="permissive").combine_chunks().to_pandas()
+    pool = pa.system_memory_pool()  # Arrow's own is slow to hand back what it frees
+    table = pa.concat_tables(tables, promote_options="permissive").combine_chunks(pool)
+    return table.to_pandas(memory_pool=pool)
 
 
 def _joined(extracts: dict[int, Extract]) -> dict:

@@ -20,7 +20,7 @@ FPS = 10
 BALL = -1  # the ball's player_id
 MAX_BYTES = 1000 * MB
 MAX_LINES = 1_000_000
-BLOCK = MB  # read at a time
+BLOCK = 400_000  # bytes read at a time
 
 
 class _Ball(msgspec.Struct, gc=False):
