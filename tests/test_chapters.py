@@ -32,6 +32,7 @@ def chapter_pages(site):
 def test_every_page_of_the_sample_site_says_that_it_is_simulated(sample_site):
     for page in chapter_pages(sample_site):
         assert "Made from 30 simulated matches" in page and "The page stops here" not in page
+        assert "The helper agrees: False" not in page
 
 
 @pytest.mark.slow
@@ -42,6 +43,7 @@ def test_the_site_builds_from_the_real_matches(real_data, tmp_path):
     for page in chapter_pages(tmp_path / "html"):
         assert "Made from 3 matches" in page and "partly interpolated" in page
         assert str(real_data) not in page and "The page stops here" not in page
+        assert "The helper agrees: False" not in page
 
 
 def warnings_in(notebook):
