@@ -80,6 +80,7 @@ def frames(args):
     ours = read_frames(plain, wanted).query(f"player_id != {BALL}")[COLUMNS]
     ours = ours.sort_values(COLUMNS[:2]).to_numpy()
     seconds = best(lambda: read_frames(plain, wanted))
+    zipped = best(lambda: read_frames(files.tracking, wanted))
     job = f"{len(wanted):,} frames of a {plain.stat().st_size / 1e6:.0f} MB file"
     for name, read in PEERS.items():
         try:
@@ -97,7 +98,6 @@ def frames(args):
             while file.read(256_000):
                 pass
 
-    zipped = best(lambda: read_frames(files.tracking, wanted))
     unzipping = best(unzip)
     report("the same, gzipped", zipped, "ISA-L, only unzipping", unzipping)
     report("what gzip adds to that", zipped - seconds, "ISA-L, only unzipping", unzipping)
