@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import passchoice as pc
-from passchoice.course.execute import run_notebooks
+from passchoice.course.site.execute import run_notebooks
 from passchoice.course.workbook import NOTEBOOKS, read_notebooks
 from passchoice.paths import SAMPLE
 

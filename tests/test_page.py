@@ -3,12 +3,13 @@ import io
 
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from PIL import Image
 from tiny_match import TinyMatch, a_pass
 
 import passchoice as pc
 from passchoice import page
-from passchoice.course.answers import read_answers
+from passchoice.course.grading.answers import read_answers
 from passchoice.plots import style
 
 THIRTY = [a_pass()] * 30
@@ -19,7 +20,7 @@ NAME = "<script>alert(1)</script> [x](y)"
 def shown(monkeypatch):
     outputs = []
     monkeypatch.setattr(page, "display", lambda html: outputs.append(html.data))
-    monkeypatch.setattr(page, "_source", "")
+    monkeypatch.setattr(page, "credit", "")
     return outputs
 
 
@@ -29,6 +30,28 @@ def test_names_stay_text(shown):
     pc.show(style.figure(1)[0], caption=NAME, alt=f'"{NAME}')
     assert all("<script" not in html and "&lt;script&gt;" in html for html in shown)
     assert "<strong>Best</strong>" in shown[0] and 'alt="&quot;' in shown[2]
+
+
+@pytest.mark.parametrize("name", ["**Li** `x`", "a**b", "one`tick", "two\n\nlines"])
+def test_a_name_in_a_template_or_a_table_is_never_markup(shown, name):
+    phrase = t"`{name}`"
+    pc.say(t"**{name}** has {0.256:.0%}, and {phrase}")
+    pc.table(pd.DataFrame({name: [name]}, index=[name]), caption=t"{name}")
+    said, table = (BeautifulSoup(html, "html.parser") for html in shown)
+    text = " ".join(name.split())
+    assert [tag.text for tag in said.select("p > *")] == [text, text]
+    assert said.text == f"{text} has 26%, and {text}"
+    assert table.text.count(text) == 4 and not table.select("strong, code")
+
+
+def test_a_sum_by_hand_that_disagrees_stops_the_notebook(shown):
+    pc.agree([0.5, 1], pd.Series([0.5, 1.0]))
+    assert "The helper agrees." in shown[0]
+    for wrong in ([0.5, 1.001], [0.5, float("nan")], [0.5, 1, 1]):
+        with pytest.raises(AssertionError):
+            pc.agree(wrong, [0.5, 1])
+    with pytest.raises(AssertionError, match="nothing to compare"):
+        pc.agree([], [])
 
 
 def test_tables_are_formatted_for_people(shown):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from passchoice import __version__
-from passchoice.course.commands import add_commands
+from passchoice.course.grading.commands import add_commands
 from passchoice.errors import PassChoiceError
 from passchoice.settings import DEFINITIONS, Settings
 
@@ -127,7 +127,7 @@ def _settings(args: argparse.Namespace) -> Settings:
     return Settings(**_given(args, *(field.name for field in dataclasses.fields(Settings))))
 
 
-def _open(args: argparse.Namespace) -> "Dataset":
+def _open(args: argparse.Namespace) -> Dataset:
     from passchoice.data.dataset import open_dataset
 
     dataset = open_dataset(args.data, skip_bad=args.skip_bad, jobs=args.jobs)
@@ -137,7 +137,7 @@ def _open(args: argparse.Namespace) -> "Dataset":
 
 
 def _book(args: argparse.Namespace) -> None:
-    from passchoice.course.book import build_book, plan_edition
+    from passchoice.course.site.book import build_book, plan_edition
 
     settings = _settings(args)
     edition = plan_edition(_open(args), settings, **_given(args, "team", "since", "until", "other"))

@@ -1,120 +1,30 @@
 """What a chapter writes on its page: computed sentences, figures and tables.
 
-Everything is escaped on its way in, so a name from the data can never become markup.
+Give them template strings, as in t"**{name}** leads", and no name can ever become markup.
 """
 
 import base64
 import io
-import os
 import re
 import sys
 import warnings
 from collections.abc import Callable, Mapping
 from html import escape
+from string.templatelib import Template
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 from IPython.display import HTML, display
+from numpy.typing import ArrayLike
 
-from passchoice import cache
-from passchoice.columns import FEWEST_PASSES, modelled
-from passchoice.data.dataset import Data, Dataset, open_dataset, release_memory
-from passchoice.errors import TooLittleData
-from passchoice.passes import load_passes
-from passchoice.paths import PACKAGE
-from passchoice.settings import Settings
+from passchoice.markup import Text, inline, paragraphs, plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DPI = 170
-_dataset: Dataset | None = None  # kept for the next chapter, or the next run of this one
-_source = ""  # names the open chapter's data, under each of its figures and tables
-
-
-def open_chapter(data: Data, settings: Settings, skip_bad: bool = False) -> Dataset:
-    """Read a chapter's data, set the book's look, and say which data and settings made the page."""
-    from passchoice.plots import style
-
-    global _dataset, _source
-    if not (_dataset and _dataset.is_current(data)):
-        _dataset = None  # so that two seasons are never in memory at once
-        _dataset = open_dataset(data, skip_bad=skip_bad)
-    dataset = _dataset
-    release_memory()
-    _source = source_line(dataset)
-    style.use()
-    cache.share_fits()
-    css = (PACKAGE / "page.css").read_text(encoding="utf-8")
-    display(HTML(f"<style>{css}</style>{_provenance(dataset, settings)}"))
-    _check_enough(dataset, settings)
-    return dataset
-
-
-def _check_enough(dataset: Dataset, settings: Settings) -> None:
-    # The first match nearly always settles it, which spares making a season's table.
-    for part in (dataset.subset(list(dataset.files)[:1]), dataset):
-        count = len(modelled(load_passes(part, settings)))
-        if count >= FEWEST_PASSES:
-            return
-    raise TooLittleData(
-        f"These settings leave {count} passes to model, and a chapter needs {FEWEST_PASSES}. "
-        "Use looser thresholds or more matches."
-    )
-
-
-def source_line(dataset: Dataset) -> str:
-    """A credit short enough to go under a figure."""
-    if dataset.simulated:
-        return "Simulated data."
-    return "Data: SkillCorner" + (
-        "; tracking partly interpolated." if dataset.interpolated else "."
-    )
-
-
-def _provenance(dataset: Dataset, settings: Settings) -> str:
-    if dataset.simulated:
-        about = f"**Made from {dataset.label}**: no evidence about real football."
-    else:
-        about = f"**Made from {dataset.label}**, with data from SkillCorner."
-    if dataset.interpolated:
-        about += " The tracking is partly interpolated or extrapolated."
-    if dataset.is_private:
-        about += " This page embeds data from your own folder: check its licence before sharing it."
-
-    used = [
-        f"`{settings.definition}` definition",
-        f"xPass above {settings.xpass:g}",
-        f"lane {settings.lane_width:g} m wide",
-        f"at least {settings.min_duration:g} s on the ball",
-    ]
-    if settings.option_score is not None:
-        used.append(f"option score above {settings.option_score:g}")
-    if settings.min_ptr:
-        used.append(f"suboptimal above a PTR of {settings.min_ptr:g}")
-    if settings.keep_overreach:
-        used.append("overreach kept")
-    text = f"{about} Settings: {', '.join(used)}."
-    html = inline(text) + _skipped(dataset)
-    return f'<div class="pc-provenance tex2jax_ignore mathjax_ignore">{html}</div>'
-
-
-def _skipped(dataset: Dataset) -> str:
-    if not dataset.skipped:
-        return ""
-    items = "".join(
-        f"<li>{match_id}: {escape(problem.replace(f'{dataset.folder}{os.sep}', ''))}</li>"
-        for match_id, problem in dataset.skipped.items()
-    )
-    summary = f"Matches left out because they could not be read: {len(dataset.skipped)}"
-    return f"<details><summary>{summary}</summary><ul>{items}</ul></details>"
-
-
-def inline(text: str) -> str:
-    """Plain text as HTML, in which only **bold** and `code` are markup."""
-    html = re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", escape(" ".join(text.split())))
-    html = re.sub(r"`(.+?)`", r"<code>\1</code>", html)
-    return re.sub(r"(?<![^\s(>\[])-(?=\d)", "−", html)  # a true minus sign before a number
+credit = ""  # names the open chapter's data, under each of its figures and tables
 
 
 def _display(html: str) -> None:
@@ -122,17 +32,31 @@ def _display(html: str) -> None:
     display(HTML(f'<div class="pc-output tex2jax_ignore mathjax_ignore">{html}</div>'))
 
 
-def _caption(caption: str, source: str | None) -> str:
-    credit = escape(_source if source is None else source)
-    return f'{inline(caption)} <span class="pc-source">{credit}</span>'
+def _caption(caption: Text, source: str | None) -> str:
+    whose = escape(credit if source is None else source)
+    return f'{inline(caption)} <span class="pc-source">{whose}</span>'
 
 
-def say(text: str) -> None:
-    """Write a computed paragraph. **bold** and `code` work, and a blank line starts another."""
-    _display("".join(f"<p>{inline(part)}</p>" for part in re.split(r"\n\s*\n", text.strip())))
+def say(text: Text) -> None:
+    """Write a computed paragraph. **bold** and `code` work, and a blank line starts another.
+
+    In a template string, as in t"**{name}** leads", the values stay plain text.
+    """
+    _display("".join(f"<p>{part}</p>" for part in paragraphs(text)))
 
 
-def show(*figures: "Figure", caption: str, alt: str | list[str], source: str | None = None) -> None:
+def agree(by_hand: ArrayLike, helper: ArrayLike, within: float = 1e-6) -> None:
+    """Say that a sum done by hand matches the helper's, or stop the notebook if it does not."""
+    ours, theirs = np.asarray(by_hand, dtype=float), np.asarray(helper, dtype=float)
+    if np.isnan(ours).all():
+        raise AssertionError("The sum by hand is empty, so there is nothing to compare.")
+    np.testing.assert_allclose(ours, theirs, rtol=1e-9, atol=within, err_msg="The helper disagrees")
+    say("The helper agrees.")
+
+
+def show(
+    *figures: Figure, caption: Text, alt: Text | list[Text], source: str | None = None
+) -> None:
     """Show figures side by side (stacked on a phone), above a caption that says what to see.
 
     Args:
@@ -141,9 +65,9 @@ def show(*figures: "Figure", caption: str, alt: str | list[str], source: str | N
         alt: A description for those who cannot see it; a list gives one for each figure.
         source: Whose data it is, if not the chapter's own; "" for none.
     """
-    alts = [alt] * len(figures) if isinstance(alt, str) else alt
+    alts = alt if isinstance(alt, list) else [alt] * len(figures)
     images = "".join(
-        f'<img alt="{escape(text)}" src="data:image/webp;base64,{_webp(figure)}">'
+        f'<img alt="{escape(plain(text))}" src="data:image/webp;base64,{_webp(figure)}">'
         for figure, text in zip(figures, alts, strict=True)
     )
     _display(
@@ -152,7 +76,7 @@ def show(*figures: "Figure", caption: str, alt: str | list[str], source: str | N
     )
 
 
-def _webp(figure: "Figure") -> str:
+def _webp(figure: Figure) -> str:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
@@ -171,8 +95,8 @@ def _webp(figure: "Figure") -> str:
 
 def table(
     frame: pd.DataFrame,
-    formats: Mapping[Any, str | Callable[[Any], str]] | None = None,
-    caption: str = "",
+    formats: Mapping[Any, str | Callable[[Any], Text]] | None = None,
+    caption: Text = "",
     index: bool | None = None,
     source: str | None = None,
 ) -> None:
@@ -194,7 +118,7 @@ def table(
         form = (formats or {}).get(name) or _default_format(value)
         if pd.isna(value):
             return "–"
-        return inline(form(value) if callable(form) else form.format(value))
+        return _literal(form(value) if callable(form) else form.format(value))
 
     rows = [
         (*(label if labels > 1 else [label])[:labels], *values)
@@ -203,7 +127,7 @@ def table(
     texts = [[cell(value, name) for value, name in zip(row, names, strict=True)] for row in rows]
     kinds = [_alignment([row[at] for row in texts]) for at in range(len(names))]
     head = "".join(
-        f'<th scope="col" class="{kind}">{inline(str(name))}</th>'
+        f'<th scope="col" class="{kind}">{_literal(name)}</th>'
         for name, kind in zip(names, kinds, strict=True)
     )
     body = "".join(
@@ -224,7 +148,13 @@ def table(
     )
 
 
-def _default_format(value: Any) -> str | Callable[[Any], str]:
+def _literal(value: object) -> str:
+    return inline(t"{value}")
+
+
+def _default_format(value: Any) -> str | Callable[[Any], Text]:
+    if isinstance(value, Template):
+        return lambda text: text
     if pd.api.types.is_bool(value):
         return lambda flag: "yes" if flag else "no"
     if pd.api.types.is_integer(value):

@@ -69,6 +69,6 @@ class Settings:
                     f"{name} is {value!r}, but must be {kind} from {low} to {high}.{hint}"
                 )
 
-    def replace(self, **changes: Any) -> "Settings":
+    def replace(self, **changes: Any) -> Settings:
         """The same settings with some changed, as in `settings.replace(xpass=0.8)`."""
         return dataclasses.replace(self, **changes)

@@ -28,7 +28,7 @@ from season import make_season, plain_bytes
 
 import passchoice as pc
 from passchoice.course import workbook
-from passchoice.course.execute import run_notebooks
+from passchoice.course.site.execute import run_notebooks
 from passchoice.data.tracking import BALL, read_frames
 
 
@@ -208,8 +208,8 @@ def calls(args):
 ALONE = """\
 import shutil
 import mplsoccer, pygam, seaborn, sklearn.isotonic, sklearn.metrics, statsmodels.api, xgboost
-from passchoice import page, paths
-page._dataset = None
+from passchoice import chapter, paths
+chapter._dataset = None
 shutil.rmtree(paths.cache_folder() / "fits", ignore_errors=True)
 """
 

@@ -3,9 +3,9 @@
 import csv
 import json
 
-from passchoice.course.key import Key, Paper, Question, write_key
+from passchoice.course.grading.key import Key, Paper, Question, write_key
+from passchoice.course.grading.roster import Student
 from passchoice.course.records import Record
-from passchoice.course.roster import Student
 
 NAMES = {"007": "Zoë O'Test", "../x": "=1+1", "ab12": "<b>Bold</b> Name", "2": "Test, Two"}
 QUESTIONS = [

@@ -10,10 +10,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import passchoice as pc
 from passchoice.cli import main
-from passchoice.course.assign import assign
-from passchoice.course.assignment import read_assignment, shipped
-from passchoice.course.key import read_key
-from passchoice.course.marking import borrowed_shares
+from passchoice.course.grading.assign import assign
+from passchoice.course.grading.assignment import read_assignment, shipped
+from passchoice.course.grading.key import read_key
+from passchoice.course.grading.marking import borrowed_shares
 from passchoice.course.solutions import regions
 from passchoice.errors import PassChoiceError
 from passchoice.paths import PROJECT, SAMPLE

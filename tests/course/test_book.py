@@ -7,8 +7,9 @@ from tiny_match import TinyMatch
 
 import passchoice as pc
 from passchoice.cli import main
-from passchoice.course import book, publish, workbook
-from passchoice.course.execute import run_notebooks
+from passchoice.course import workbook
+from passchoice.course.site import book, publish
+from passchoice.course.site.execute import run_notebooks
 
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 

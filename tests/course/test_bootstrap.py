@@ -11,10 +11,10 @@ import pytest
 from course.classroom import read_rows
 from nbformat.v4 import new_code_cell, new_notebook
 
-from passchoice.course.assign import assign
-from passchoice.course.bootstrap import with_install_cell
-from passchoice.course.grade import grade
-from passchoice.course.packing import WHEEL_NAME
+from passchoice.course.grading.assign import assign
+from passchoice.course.grading.grade import grade
+from passchoice.course.site.bootstrap import with_install_cell
+from passchoice.course.site.packing import WHEEL_NAME
 
 
 def install_cell(repository="", source="1"):

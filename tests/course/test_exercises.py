@@ -11,9 +11,9 @@ import pytest
 import passchoice as pc
 from passchoice import cache
 from passchoice.course import practice, workbook
-from passchoice.course.execute import run_notebooks
 from passchoice.course.exercises import page_cells, read_exercises, student_copy
 from passchoice.course.practice import BLANK, RIGHT, WRONG, judge
+from passchoice.course.site.execute import run_notebooks
 
 SOLVED = workbook.read_notebooks(workbook.NOTEBOOKS / workbook.EXERCISES)
 EXERCISES = {

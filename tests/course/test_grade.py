@@ -18,8 +18,8 @@ from course.classroom import (
     text,
 )
 
-from passchoice.course import submissions
-from passchoice.course.grade import grade
+from passchoice.course.grading import submissions
+from passchoice.course.grading.grade import grade
 from passchoice.errors import PassChoiceError
 
 

@@ -3,7 +3,7 @@ import math
 import pytest
 from course.classroom import records
 
-from passchoice.course.marking import RIGHT, agrees, remark
+from passchoice.course.grading.marking import RIGHT, agrees, remark
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import openpyxl
 import pytest
 
-from passchoice.course import sheets
-from passchoice.course.roster import Student, read_roster
+from passchoice.course.grading import sheets
+from passchoice.course.grading.roster import Student, read_roster
 from passchoice.errors import DataError
 
 

@@ -225,7 +225,7 @@ def _lined_up(answer: object, expected: pd.Series) -> pd.Series | None:
     """The answer's numbers in the order of the expected ones; None if it has another form."""
     try:
         got = _numbers(answer)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
     if got.index.is_unique and set(expected.dropna().index) <= set(got.index):
         return got.reindex(expected.index) if len(got) <= len(expected) else None

@@ -66,8 +66,8 @@ def open_assignment(
     assignment: str, student: str, data: Data, matches: Iterable[int] | None
 ) -> Dataset:
     """Read a student's matches, and put the student's id on every record from here on."""
+    from passchoice.chapter import open_chapter
     from passchoice.data.dataset import open_dataset
-    from passchoice.page import open_chapter
 
     dataset = open_chapter(open_dataset(data, matches=matches), Settings())
     now = {"data": fingerprint(dataset), "assignment": assignment, "student": student}

@@ -86,11 +86,20 @@ class Dataset:
         return f"{count:,} {matches} of {source}"
 
     @property
+    def credit(self) -> str:
+        """Whose data it is, short enough to go under a figure."""
+        if self.simulated:
+            return "Simulated data."
+        return "Data: SkillCorner" + (
+            "; tracking partly interpolated." if self.interpolated else "."
+        )
+
+    @property
     def cache_key(self) -> str:
         """Equal for two datasets only if they were read from the same files."""
         return cache.digest(self.stamps)
 
-    def is_current(self, data: "Data") -> bool:
+    def is_current(self, data: Data) -> bool:
         """Would opening `data` now give these same matches, with none left out?"""
         if isinstance(data, Dataset) or _source(data)[0] != self.source:
             return False
@@ -111,7 +120,7 @@ class Dataset:
             )
         return found
 
-    def subset(self, match_ids: Iterable[int]) -> "Dataset":
+    def subset(self, match_ids: Iterable[int]) -> Dataset:
         """The same data with only these matches."""
         ids = _checked_ids(match_ids, self.files, self.folder)
         keep = self.passes["match_id"].isin(ids).to_numpy()

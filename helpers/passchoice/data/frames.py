@@ -34,12 +34,12 @@ class Frames:
         """Every stored array, in the order of the fields."""
         return [getattr(self, field.name) for field in dataclasses.fields(self)]
 
-    def take(self, rows: np.ndarray | slice) -> "Frames":
+    def take(self, rows: np.ndarray | slice) -> Frames:
         """The frames at these row numbers."""
         return Frames(*(array[rows] for array in self.arrays()))
 
     @staticmethod
-    def concat(parts: Sequence["Frames"]) -> "Frames":
+    def concat(parts: Sequence[Frames]) -> Frames:
         """Several matches' frames as one."""
         return Frames(*map(_stack, zip(*(part.arrays() for part in parts), strict=True)))
 

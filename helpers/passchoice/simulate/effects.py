@@ -54,7 +54,7 @@ class Effects:
     def __post_init__(self) -> None:
         _check_numbers(self, above=-inf, kind="a number")
 
-    def without_people(self) -> "Effects":
+    def without_people(self) -> Effects:
         """The same situations, but with every player, role and team alike."""
         return replace(
             self,

@@ -44,7 +44,7 @@ def earlier_league(out: Path) -> list[Path]:
         raise DataError(f"{out} is a file. Name a new or empty folder for the simulated league.")
     try:
         checksums = dict(json.loads((out / TRUTH_FILE).read_bytes())["checksums"])
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         checksums = {}
     ours = []
     for path in out.rglob("*"):

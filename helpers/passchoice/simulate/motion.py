@@ -44,7 +44,7 @@ class Play:
         """The carrier's position."""
         return self.position[self.rows, self.carrier]
 
-    def only(self, keep: np.ndarray) -> "Play":
+    def only(self, keep: np.ndarray) -> Play:
         """The spells where `keep` is true."""
         return Play(*(getattr(self, field.name)[keep] for field in fields(self)))
 

@@ -18,7 +18,7 @@ CAPTION = (
 )
 
 
-def sweep_slider(dataset: Dataset, sweep: "Sweep", caption: str = CAPTION) -> Widget:
+def sweep_slider(dataset: Dataset, sweep: Sweep, caption: str = CAPTION) -> Widget:
     """One slider that drives the strongest odds ratios and the highest-ranked players.
 
     Args:

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 import pandas as pd
 
-from passchoice import page
 from passchoice.data.dataset import Dataset
+from passchoice.markup import inline
 
 FOLDER = Path(__file__).parent
 # MathJax must not read a name between dollar signs as maths.
@@ -49,12 +49,12 @@ def build(
     # With no "<" left in the data, no name can close the script or open a tag.
     values = msgspec.json.encode(data).decode().replace("<", r"\u003c")
     table = still.to_html(index=False, border=0, na_rep="–", justify="left")
-    credit = escape(page.source_line(dataset))
+    credit = escape(dataset.credit)
     return Widget(
         f'<div class="{CLASSES}"><style>{_read("widgets.css")}</style>'
         f'<figure class="pc-widget pc-{scripts[-1]}">'
         f'<div class="pc-body"><p>{NO_SCRIPTS}</p><div class="pc-scroll">{table}</div></div>'
-        f'<figcaption>{page.inline(caption)} <span class="pc-source">{credit}</span></figcaption>'
+        f'<figcaption>{inline(caption)} <span class="pc-source">{credit}</span></figcaption>'
         f'</figure><script>(() => {{\n"use strict";\n{code}\n'
         f'start(document.currentScript.parentElement.querySelector(".pc-body"), {values});\n'
         "})();</script></div>",

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from passchoice.course.grading.roster import Student
 from passchoice.course.records import Record
-from passchoice.course.roster import Student
 from passchoice.errors import DataError
 from passchoice.paths import replacing
 

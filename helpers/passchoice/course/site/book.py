@@ -20,7 +20,8 @@ from filelock import FileLock
 from joblib import cpu_count
 from nbformat import NotebookNode
 
-from passchoice.course import bootstrap, publish, workbook
+from passchoice.course import workbook
+from passchoice.course.site import bootstrap, publish
 from passchoice.data.dataset import Dataset, open_dataset, release_memory
 from passchoice.errors import PassChoiceError
 from passchoice.paths import PROJECT
@@ -73,7 +74,7 @@ def build_book(
             'Building the site needs the "book" extra. Install passchoice again with it: '
             'pip install ".[book]" in a checkout, or pip install "<the wheel>[book]".'
         )
-    from passchoice.course.execute import run_notebooks
+    from passchoice.course.site.execute import run_notebooks
 
     out = (out or Path("_build") / edition.name).expanduser().absolute()
     site = out / "html"

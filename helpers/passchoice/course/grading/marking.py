@@ -3,11 +3,11 @@
 import dataclasses
 import math
 
-from passchoice.course.answers import Answers
-from passchoice.course.key import Key, Question
-from passchoice.course.matching import Submission
+from passchoice.course.grading.answers import Answers
+from passchoice.course.grading.key import Key, Question
+from passchoice.course.grading.matching import Submission
+from passchoice.course.grading.submissions import NOT_A_NOTEBOOK, TOO_LARGE, UNREADABLE
 from passchoice.course.records import NOT_GIVEN, Record
-from passchoice.course.submissions import NOT_A_NOTEBOOK, TOO_LARGE, UNREADABLE
 
 OK = "ok"
 MISSING = "missing"

@@ -4,20 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from passchoice.course.feedback import write_report
-from passchoice.course.gradebook import (
+from passchoice.course.grading.feedback import write_report
+from passchoice.course.grading.gradebook import (
     Entry,
     gradebook_table,
     keep_entered,
     new_entry,
     read_gradebook,
 )
-from passchoice.course.key import KEY_FILE, Key, read_key
-from passchoice.course.marking import mark
-from passchoice.course.matching import Submission, match_files
-from passchoice.course.roster import Student
-from passchoice.course.sheets import Row
-from passchoice.course.submissions import find_files
+from passchoice.course.grading.key import KEY_FILE, Key, read_key
+from passchoice.course.grading.marking import mark
+from passchoice.course.grading.matching import Submission, match_files
+from passchoice.course.grading.roster import Student
+from passchoice.course.grading.sheets import Row
+from passchoice.course.grading.submissions import find_files
 from passchoice.errors import PassChoiceError
 from passchoice.export import write_table
 from passchoice.paths import replacing

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from passchoice.course.sheets import Row, plain, read_sheet
+from passchoice.course.grading.sheets import Row, plain, read_sheet
 from passchoice.errors import DataError
 
 # Headings that identify a student, best first. Canvas has the name under "Student", beside "ID".

@@ -13,10 +13,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from passchoice.course.gradebook import Entry, as_mark, lms_table
-from passchoice.course.key import Key, Question
-from passchoice.course.marking import OK, RIGHT, STATUSES
-from passchoice.course.matching import Submission
+from passchoice.course.grading.gradebook import Entry, as_mark, lms_table
+from passchoice.course.grading.key import Key, Question
+from passchoice.course.grading.marking import OK, RIGHT, STATUSES
+from passchoice.course.grading.matching import Submission
 from passchoice.export import write_table
 from passchoice.paths import replacing
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from passchoice.course.key import Key, Question
-from passchoice.course.marking import EARLIER, MISSING, Result
-from passchoice.course.roster import Student, loosely
-from passchoice.course.sheets import Row, plain, read_sheet
+from passchoice.course.grading.key import Key, Question
+from passchoice.course.grading.marking import EARLIER, MISSING, Result
+from passchoice.course.grading.roster import Student, loosely
+from passchoice.course.grading.sheets import Row, plain, read_sheet
 from passchoice.errors import DataError
 from passchoice.export import as_text
 

@@ -10,21 +10,21 @@ import nbformat
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from passchoice.course import solving
-from passchoice.course.answers import read_answers
-from passchoice.course.assignment import (
+from passchoice.course.grading import solving
+from passchoice.course.grading.answers import read_answers
+from passchoice.course.grading.assignment import (
     Assignment,
     lottery,
     read_assignment,
     shipped,
     with_hand_in_check,
 )
-from passchoice.course.bootstrap import repository_address, with_install_cell
-from passchoice.course.key import KEY_FILE, Key, read_key, write_key
-from passchoice.course.marking import borrowed_shares
-from passchoice.course.packing import WHEEL_NAME, pack_wheel
+from passchoice.course.grading.key import KEY_FILE, Key, read_key, write_key
+from passchoice.course.grading.marking import borrowed_shares
+from passchoice.course.grading.roster import Student, loosely, read_roster
 from passchoice.course.records import Record, fingerprint
-from passchoice.course.roster import Student, loosely, read_roster
+from passchoice.course.site.bootstrap import repository_address, with_install_cell
+from passchoice.course.site.packing import WHEEL_NAME, pack_wheel
 from passchoice.course.solutions import solved_version, student_version
 from passchoice.data.dataset import Dataset, open_dataset
 from passchoice.errors import PassChoiceError

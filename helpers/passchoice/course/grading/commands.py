@@ -49,7 +49,7 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _assign(args: argparse.Namespace) -> None:
-    from passchoice.course.assign import assign
+    from passchoice.course.grading.assign import assign
 
     names = ("data", "data_path", "matches", "seed", "same", "id_column")
     options = {name: getattr(args, name) for name in names}
@@ -57,7 +57,7 @@ def _assign(args: argparse.Namespace) -> None:
 
 
 def _grade(args: argparse.Namespace) -> None:
-    from passchoice.course.grade import grade
+    from passchoice.course.grading.grade import grade
 
     lines = grade(args.submissions, args.key, args.out, args.assignment, args.show_expected)
     print(*lines, sep="\n")

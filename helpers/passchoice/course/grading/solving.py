@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from traitlets.config import Config
 
-from passchoice.course.assignment import PERSONAL_CELL
+from passchoice.course.grading.assignment import PERSONAL_CELL
 from passchoice.data.dataset import Dataset
 from passchoice.errors import PassChoiceError
 

@@ -7,10 +7,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
-from passchoice.course.answers import Answers, read_answers
-from passchoice.course.key import Key
-from passchoice.course.roster import Student
-from passchoice.course.submissions import NOT_A_NOTEBOOK, UNREADABLE, File
+from passchoice.course.grading.answers import Answers, read_answers
+from passchoice.course.grading.key import Key
+from passchoice.course.grading.roster import Student
+from passchoice.course.grading.submissions import NOT_A_NOTEBOOK, UNREADABLE, File
 
 MAX_WORDS = 12  # in an id or a name
 # Anything shorter, like the 2 of "short (2).ipynb", turns up in file names by chance.
@@ -55,7 +55,7 @@ def _answers(file: File, given: set[str]) -> tuple[Answers | None, str]:
         return None, file.problem
     try:
         return read_answers(json.loads(file.content), given), ""
-    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError):
+    except ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError:
         is_meant = ".ipynb" in file.name.lower() or b'"cells"' in file.content
         return None, UNREADABLE if is_meant else NOT_A_NOTEBOOK
 

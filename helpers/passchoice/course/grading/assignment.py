@@ -14,7 +14,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from passchoice.course.key import Paper, Question
+from passchoice.course.grading.key import Paper, Question
 from passchoice.course.records import Record
 from passchoice.course.solutions import parse, regions, student_version
 from passchoice.errors import DataError

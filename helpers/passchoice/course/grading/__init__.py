@@ -1,0 +1,1 @@
+"""Personal assignments: set them from a roster, and mark them into a gradebook."""

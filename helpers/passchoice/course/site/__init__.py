@@ -1,0 +1,1 @@
+"""Build the site: run the chapters, lay out the pages, and publish them."""
