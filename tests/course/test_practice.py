@@ -9,7 +9,8 @@ from sklearn.metrics import precision_score, recall_score
 from statsmodels.stats.contingency_tables import Table2x2
 
 import passchoice as pc
-from passchoice.course import practice, workbook
+from passchoice.course import checking, practice, workbook
+from passchoice.markup import plain
 
 SETTINGS = pc.Settings()
 PTR = {0.5: 0.08, 0.7: 0.015, 0.9: 0}  # exercise 3.1, on paper
@@ -58,7 +59,7 @@ def test_solutions_give_the_reference_values_on_the_real_matches(real_data):
     real = pc.open_dataset(real_data)
 
     def solved(number):
-        return practice.solve(practice.find(number).code, real, SETTINGS, pc.load_passes(real))
+        return checking.solve(practice.find(number).code, real, SETTINGS, pc.load_passes(real))
 
     assert solved("3.2")["short"][0.5] == 371
     assert solved("4.1")["clearance"] == pytest.approx({2: 2.593, 8: 2.593}, abs=5e-4)
@@ -164,11 +165,11 @@ def test_too_little_data_is_a_sentence(check, dataset, monkeypatch):
     monkeypatch.setitem(vars(pc), "say", said.append)
     for settings in (hopeless, no_lane):
         practice.show_solution("5.1", dataset, settings, pc.load_passes(dataset, settings))
-    assert ["too little data" in sentence for sentence in said] == [True, True]
+    assert ["too little data" in plain(sentence) for sentence in said] == [True, True]
 
 
 def test_the_direction_of_a_change_is_computed():
-    assert practice.change(0.5, 0.25) == "falls from **50.0%** to **25.0%**"
-    assert practice.change(1, 2, ".0f") == "rises from **1** to **2**"
-    assert practice.change(0.5, 0.50001) == "stays at **50.0%**"
-    assert "cannot be compared" in practice.change(0.5, np.nan)
+    assert plain(practice.change(0.5, 0.25)) == "falls from **50.0%** to **25.0%**"
+    assert plain(practice.change(1, 2, ".0f")) == "rises from **1** to **2**"
+    assert plain(practice.change(0.5, 0.50001)) == "stays at **50.0%**"
+    assert "cannot be compared" in plain(practice.change(0.5, np.nan))
