@@ -1,0 +1,1 @@
+"""Plain tables from any provider, and kloppy's objects, which come in through them."""
