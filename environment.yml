@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.14 # as in .python-version
   - llvm-openmp # XGBoost needs it on macOS
   - pip
   - pip:

@@ -6,16 +6,19 @@ python run.py test [options]   run the linter, the type checker and the tests
 python run.py COMMAND ...      any other passchoice command; `python run.py help` lists them
 """
 
-# No new syntax here: an old Python 3 has to get far enough to say that it is too old.
+# No new syntax here: whichever Python starts this has to get as far as fetching the right one.
 import hashlib
 import os
 import subprocess
 import sys
+from pathlib import Path
 
-ROOT = os.path.dirname(os.path.abspath(__file__))
-VENV = os.path.join(ROOT, ".venv")
-PYTHON = os.path.join(VENV, *(["Scripts", "python.exe"] if os.name == "nt" else ["bin", "python"]))
-OLDEST, NEWEST = (3, 11), (3, 14)
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+VERSION = (ROOT / ".python-version").read_text().strip()
+PROGRAMS, SUFFIX = ("Scripts", ".exe") if os.name == "nt" else ("bin", "")
+PYTHON = str(VENV / PROGRAMS / f"python{SUFFIX}")
+MARK = VENV / f"ready-on-{VERSION}"
 
 OPENMP_REMEDY = {
     "darwin": "brew install libomp (or use environment.yml with conda)",
@@ -32,51 +35,58 @@ def succeeds(*command: str) -> bool:
         return False
 
 
-def check_python() -> None:
-    if not OLDEST <= sys.version_info[:2] <= NEWEST:
+def find_uv() -> str:
+    """The user's own uv, or else one that pip puts in .uv."""
+    home = ROOT / ".uv"
+    ours, python = (str(home / PROGRAMS / (name + SUFFIX)) for name in ("uv", "python"))
+    for uv in ("uv", ours):
+        if succeeds(uv, "--version"):
+            return uv
+    made = succeeds(sys.executable, "-m", "venv", "--clear", str(home))
+    if not (made and succeeds(python, "-m", "pip", "install", "--only-binary", "uv", "uv")):
         sys.exit(
-            "passchoice needs Python 3.11 to 3.14, and this is "
-            + sys.version.split()[0]
-            + ". Install one from python.org and run this with it, as in: python3.13 run.py book"
-            " (on Windows: py -3.13 run.py book)."
+            "pip could not fetch uv, which sets passchoice up: check your connection, or install "
+            "uv yourself (https://docs.astral.sh/uv/), and run the same command again."
+        )
+    return ours
+
+
+def make_venv(uv: str) -> None:
+    """uv finds the Python of .python-version on this machine, or downloads it."""
+    if VENV.is_dir():
+        (VENV / "pyvenv.cfg").touch()  # or uv would not clear a half-made one
+    command = [uv, "venv", "--quiet", "--clear", "--no-project", "--python", VERSION, str(VENV)]
+    if subprocess.call(command, cwd=ROOT):
+        sys.exit(
+            f"Install Python {VERSION} from python.org and run the same command again: the book "
+            "needs that version, and uv could not find or download it."
         )
 
 
-def fingerprint(requirements: str) -> str:
+def fingerprint(pins: str) -> str:
     """Changes when the pins do, or the checkout moves."""
-    state = hashlib.sha256(os.fsencode(ROOT))
-    for name in (requirements, "pyproject.toml"):
-        with open(os.path.join(ROOT, name), "rb") as file:
-            state.update(file.read())
-    return state.hexdigest()[:16]
+    files = [(ROOT / name).read_bytes() for name in ("pyproject.toml", pins)]
+    return hashlib.sha256(b"".join([os.fsencode(ROOT), *files])).hexdigest()
 
 
-def install(requirements: str) -> None:
-    """Bring .venv up to these pins. The mark is made last, so an interrupted install resumes."""
-    mark = os.path.join(VENV, "installed-" + fingerprint(requirements))
-    if os.path.exists(mark) and os.path.exists(PYTHON):
+def install(*pins: str) -> None:
+    """Bring .venv up to these files of pins, unless its mark says that this has been done."""
+    # With no mark it is half made, from the first release or on another Python: start again.
+    is_sound = MARK.exists() and os.path.exists(PYTHON)
+    wanted = [fingerprint(name) for name in pins]
+    if is_sound and set(wanted) <= set(MARK.read_text().split()):
         return
-    print("Setting up .venv from " + requirements + ". This takes a few minutes, once.", flush=True)
-    if not succeeds(PYTHON, "-m", "pip", "--version") and subprocess.call(
-        [sys.executable, "-m", "venv", "--clear", VENV]
-    ):
-        sys.exit("Python could not make .venv. On Debian or Ubuntu: sudo apt install python3-venv")
-    for name in os.listdir(VENV):
-        if name.startswith("installed-") and requirements == "requirements.txt":
-            os.remove(os.path.join(VENV, name))
 
-    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--no-deps"]
-    # pip trusts a package that it was killed while unpacking, so a second try redoes them all,
-    # from the downloads that it has kept.
-    started = os.path.join(VENV, "installing-" + requirements)
-    again = ["--ignore-installed"] if os.path.exists(started) else []
-    open(started, "w").close()
-    for arguments in ([*again, "-r", requirements], ["--quiet", "-e", "."]):
-        if subprocess.call(pip + arguments, cwd=ROOT):
-            sys.exit("The install stopped, as pip says above. Run the same command to resume it.")
-    os.remove(started)
+    print(f"Setting up .venv with Python {VERSION}. This can take a few minutes, once.", flush=True)
+    os.environ.setdefault("UV_SYSTEM_CERTS", "1")  # as pip does, which a campus proxy needs
+    uv = find_uv()
+    if not is_sound:
+        make_venv(uv)
+    command = [uv, "pip", "install", "--quiet", "--python", PYTHON, "--no-deps", "--editable", "."]
+    if subprocess.call(command + [f"--requirement={name}" for name in pins], cwd=ROOT):
+        sys.exit("The install stopped, as uv says above. Run the same command to try again.")
     check_openmp()
-    open(mark, "w").close()
+    MARK.write_text("\n".join(wanted))
 
 
 def check_openmp() -> None:
@@ -84,48 +94,41 @@ def check_openmp() -> None:
     if result.returncode:
         remedy = OPENMP_REMEDY.get(sys.platform, OPENMP_REMEDY["linux"])
         sys.exit(
-            result.stderr[-500:]
-            + "\nXGBoost cannot load, which usually means that the OpenMP library is missing. "
-            + "The remedy: "
-            + remedy
-            + ". Then run the same command again."
+            f"{result.stderr[-500:]}\nXGBoost cannot load, which usually means that the OpenMP "
+            f"library is missing. The remedy: {remedy}. Then run the same command again."
         )
 
 
-def test(options: "list[str]") -> int:
-    install("requirements-test.txt")
+def test(*options: str) -> int:
     for tool in (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"]):
         if subprocess.call([PYTHON, "-m", *tool], cwd=ROOT):
             return 1
-    return subprocess.call([PYTHON, "-m", "pytest", *options], cwd=ROOT)
+    return subprocess.call([PYTHON, "-m", "pytest", "--numprocesses=auto", *options], cwd=ROOT)
 
 
-def lab(options: "list[str]") -> int:
+def lab(*options: str) -> int:
     """Work on copies: notebooks/ holds the exercises solved, and `git pull` changes it."""
-    folder = os.path.join(ROOT, "my-notebooks")
-    return subprocess.call([PYTHON, "-m", "passchoice", "init", folder]) or subprocess.call(
+    folder = ROOT / "my-notebooks"
+    return subprocess.call([PYTHON, "-m", "passchoice", "init", str(folder)]) or subprocess.call(
         [PYTHON, "-m", "jupyterlab", "00_introduction.ipynb", *options], cwd=folder
     )
 
 
-def main(arguments: "list[str]") -> int:
-    if not arguments or arguments[0] in ("-h", "--help"):
+def main(command: str = "--help", *options: str) -> int:
+    if command in ("-h", "--help"):
         print(__doc__)
         return 0
-    check_python()
-    install("requirements.txt")
-    command, options = arguments[0], arguments[1:]
+    install("requirements.txt", *(["requirements-test.txt"] if command == "test" else []))
     if command == "test":
-        return test(options)
+        return test(*options)
     if command == "lab":
-        return lab(options)
-    return subprocess.call(
-        [PYTHON, "-m", "passchoice", *(["--help"] if command == "help" else arguments)]
-    )
+        return lab(*options)
+    arguments = ["--help"] if command == "help" else [command, *options]
+    return subprocess.call([PYTHON, "-m", "passchoice", *arguments])
 
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1:]))
+        sys.exit(main(*sys.argv[1:]))
     except KeyboardInterrupt:
         sys.exit(130)

@@ -8,6 +8,9 @@ on:
 permissions:
   contents: read
 
+env:
+  UV_PYTHON_DOWNLOADS: never
+
 concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
 
@@ -16,20 +19,17 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { os: ubuntu-latest, python: "3.11" }
-          - { os: ubuntu-latest, python: "3.14" }
-          - { os: macos-latest, python: "3.13" }
-          - { os: windows-latest, python: "3.12" }
+        os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: ${{ matrix.python }}
-          cache: pip
-          cache-dependency-path: requirements*.txt
+          # The last one starts run.py, and the helper is tested on it. The book runs on the first.
+          python-version: |
+            3.14
+            3.15
       - if: runner.os == 'macOS'
         run: brew install libomp
       - run: python run.py test
@@ -45,18 +45,16 @@ jobs:
     env:
       PASSCHOICE_CACHE: ${{ github.workspace }}/.cache
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
-          cache: pip
-          cache-dependency-path: requirements*.txt
-      - uses: actions/cache@v4
+          python-version-file: .python-version
+      - uses: actions/cache@v6
         with:
           path: .cache/open-*
           key: open-data-${{ hashFiles('helpers/passchoice/data/fetch.py') }}
       - id: pages
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - name: Build both editions
         env:
           SITE: ${{ steps.pages.outputs.base_url }}
@@ -64,7 +62,7 @@ jobs:
           python run.py book --data open --url "$SITE" --other-edition "$SITE/sample/"
           python run.py book --data sample --url "$SITE/sample" --other-edition "$SITE/"
           mv _build/sample/html _build/open/html/sample
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/open/html
 
@@ -79,4 +77,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

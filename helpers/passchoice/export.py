@@ -1,6 +1,8 @@
 """Save a table for R, pandas or a spreadsheet."""
 
+import os
 import re
+import stat
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +15,7 @@ from passchoice.errors import PassChoiceError
 from passchoice.paths import replacing
 
 FORMATS = (".csv", ".parquet")
+_IN_EVERY_PASS_TABLE = {"match_id", "event_id", "lane_defenders", "ptr", "suboptimal", "excluded"}
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
@@ -25,6 +28,37 @@ def check_format(path: Path) -> None:
     """Refuse a file name that `write_table` could not write."""
     if path.suffix.lower() not in FORMATS:
         raise PassChoiceError(f"{path} must end in {' or '.join(FORMATS)}.")
+
+
+def check_destination(path: Path) -> None:
+    """Refuse to write a pass table in place of anything but an earlier one."""
+    check_format(path)
+    path = path.expanduser()
+    if path.is_symlink() or (path.is_file() and path.stat().st_nlink > 1):
+        problem = "is a link"
+    elif not path.exists():
+        return
+    elif not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR):
+        problem = "is read-only"
+    elif not (path.is_file() and _is_pass_table(path)):
+        problem = "is not a pass table as passchoice writes it"
+    else:
+        return
+    raise PassChoiceError(f"{path} {problem}, so it is left alone. Move it, or pick another name.")
+
+
+def _is_pass_table(path: Path) -> bool:
+    """One with a column that we never wrote holds somebody's own work, so it does not count."""
+    from passchoice.passes import COLUMNS
+
+    try:
+        if path.suffix.lower() == ".csv":
+            names = pd.read_csv(path, nrows=0).columns
+        else:
+            names = pyarrow.parquet.read_schema(path).names
+    except ValueError, OSError:
+        return False
+    return _IN_EVERY_PASS_TABLE <= set(names) <= set(COLUMNS)
 
 
 def write_table(table: pd.DataFrame, path: Path | str) -> Path:
