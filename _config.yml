@@ -9,10 +9,6 @@ execute:
   # papermill has already run them; Jupyter Book would carry on past a failed cell.
   execute_notebooks: "off"
 
-repository:
-  # Where a lone notebook gets the helper from. Fill it in when you publish a copy.
-  url: ""
-
 html:
   favicon: _static/logo.svg
   use_multitoc_numbering: false

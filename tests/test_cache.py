@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
@@ -8,6 +10,7 @@ from tiny_match import TinyMatch
 import passchoice as pc
 from passchoice import cache
 from passchoice.data import reading
+from passchoice.models import boosting
 from passchoice.paths import replacing
 
 
@@ -118,3 +121,85 @@ def test_fits_are_shared_by_content_and_only_in_a_chapter(folder):
         5,
     ]
     assert calls == [1, 1, 2, 1]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda patch: patch.setattr(boosting, "MOST_TREES", 3),
+        lambda patch: patch.setitem(boosting.PARAMETERS, "max_depth", 1),
+        lambda patch: patch.setattr(boosting, "boost", lambda *_: None),
+        lambda patch: patch.setattr(boosting.Boosted, "predict", boosting.boost),
+    ],
+    ids=["constant", "inside a dict", "function", "method"],
+)
+def test_an_edit_in_a_running_notebook_fits_again(edit):
+    calls, table = [], pd.DataFrame({"a": [1, 2]})
+    total = remembered_total(calls)
+    cache.share_fits()
+    total(table)
+    with pytest.MonkeyPatch.context() as patch:
+        edit(patch)
+        total(table)
+    total(table)
+    assert len(calls) == 2
+
+
+def test_a_users_own_function_is_never_remembered():
+    scales = [1]
+
+    def apply(rule):
+        return rule()
+
+    apply.__module__ = "passchoice.example"
+    cache.share_fits()
+    for scales[0] in (1, 2):
+        assert cache.remembered(apply)(lambda: scales[0]) == scales[0]
+
+
+def test_every_process_names_the_helpers_code_alike():
+    code = "from passchoice import cache; print(cache.digest(cache._as_loaded()))"
+    other = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert other.strip() == cache.digest(cache._as_loaded())
+
+
+def test_keys_see_subfolders_and_stored_models(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
+    (tmp_path / "values/fitted").mkdir(parents=True)
+    seen = set()
+    for name in ("fitted/threat.json", "fitted/threat.py", "fitted/threat.pyc"):
+        (tmp_path / "values" / name).write_text("1")
+        seen.add(cache.code_digest.__wrapped__(*cache._parts()))
+    assert len(seen) == 2
+
+
+posix = pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+
+
+@posix
+def test_the_cache_is_closed_to_other_users(folder):
+    cache.write("matches/a", "key", 1)
+    assert [path.stat().st_mode & 0o077 for path in [folder, *folder.rglob("*")]] == [0, 0, 0]
+    (folder / "matches").chmod(0o755)  # as the first release left it
+    assert cache.read("matches/a", "key") == 1
+    assert (folder / "matches").stat().st_mode & 0o077 == 0
+
+
+@posix
+@pytest.mark.parametrize(
+    ("name", "mode"), [("matches/a", 0o620), ("matches/a", 0o602), ("", 0o777)]
+)
+def test_what_others_can_write_is_never_loaded(folder, name, mode):
+    cache.write("matches/a", "key", "theirs")
+    (folder / name).chmod(mode)
+    assert cache.read("matches/a", "key") is None
+    cache.write("matches/a", "key", "ours")
+    assert cache.read("matches/a", "key") == "ours"
+
+
+@posix
+def test_another_users_entry_is_never_loaded(monkeypatch):
+    cache.write("matches/a", "key", "theirs")
+    somebody_else = os.geteuid() + 1
+    monkeypatch.setattr(os, "geteuid", lambda: somebody_else)
+    assert cache.read("matches/a", "key") is None

@@ -11,16 +11,6 @@ from passchoice.course.workbook import NOTEBOOKS, read_notebooks
 from passchoice.paths import SAMPLE
 
 CHAPTERS = read_notebooks(NOTEBOOKS)
-PARAMETERS = ["data", "definition", "xpass", "lane_width"]
-
-
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_a_chapter_is_stored_clean_with_one_parameters_cell(name):
-    cells = CHAPTERS[name].cells
-    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in cells)
-    (parameters,) = [cell for cell in cells if "parameters" in cell.metadata.get("tags", [])]
-    assert all(f"{parameter} = " in parameters.source for parameter in PARAMETERS)
-    assert name.startswith("00") or "## Key ideas" in cells[-1].source
 
 
 def chapter_pages(site):

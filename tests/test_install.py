@@ -95,7 +95,7 @@ def newest(tmp_path):
 @pytest.mark.slow
 def test_the_helper_installs_and_works_on_the_newest_python(newest, tmp_path):
     install = [find_uv_bin(), "pip", "install", "--no-config", "--python", newest]
-    run(*install, "--editable", PROJECT, "pytest", "hypothesis", cwd=tmp_path)
+    run(*install, "--editable", PROJECT, "pytest", "hypothesis", "beautifulsoup4", cwd=tmp_path)
     run(newest, "-c", "from importlib.util import find_spec; assert not find_spec('pygam')")
     options = ["-q", "-p", "no:cacheprovider", "-m", "not slow", f"--basetemp={tmp_path / 'tests'}"]
     outside = {name: value for name, value in os.environ.items() if "PYTEST_" not in name}

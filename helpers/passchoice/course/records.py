@@ -3,8 +3,6 @@
 A record is one printed line, so it survives editors that strip metadata and cell ids.
 """
 
-from __future__ import annotations
-
 import dataclasses
 import hashlib
 import json

@@ -9,8 +9,6 @@ The markers are nbgrader's, each on a line of its own, in code or in Markdown:
 `MARK SCHEME` and `HIDDEN TESTS` regions are marked in the same way, and leave no trace.
 """
 
-from __future__ import annotations
-
 import ast
 import copy
 import re

@@ -12,6 +12,7 @@ from passchoice.paths import PROJECT, replacing
 
 NOTEBOOKS = PROJECT / "notebooks"
 EXERCISES = "exercises"  # the folder beside the chapters
+HIDING = {"hide-input", "remove-input", "hide-cell", "remove-cell"}  # tags that the site acts on
 
 
 def read_notebooks(folder: Path) -> dict[str, NotebookNode]:

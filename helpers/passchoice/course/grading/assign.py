@@ -23,7 +23,7 @@ from passchoice.course.grading.key import KEY_FILE, Key, read_key, write_key
 from passchoice.course.grading.marking import borrowed_shares
 from passchoice.course.grading.roster import Student, loosely, read_roster
 from passchoice.course.records import Record, fingerprint
-from passchoice.course.site.bootstrap import repository_address, with_install_cell
+from passchoice.course.site.bootstrap import with_install_cell
 from passchoice.course.site.packing import WHEEL_NAME, pack_wheel
 from passchoice.course.solutions import solved_version, student_version
 from passchoice.data.dataset import Dataset, open_dataset
@@ -84,14 +84,13 @@ def assign(
     write_key(key, out / "key")  # first, so that an interrupted run can be finished
     if not (out / WHEEL_NAME).exists():
         pack_wheel(out)
-    repository = repository_address()
     for (student, assignment), notebook in zip(pairs, solved, strict=True):
         answers = key.answers[student.id][assignment.name]
         blank = student_version(_personal((student, assignment), dataset, terms))
         blank = with_hand_in_check(blank, key.papers[assignment.name], answers)
         handed_out, kept = _paths(out, (student, assignment))
         _write_new(notebook, kept)
-        _write_new(with_install_cell(blank, repository, WHEEL_NAME), handed_out)
+        _write_new(with_install_cell(blank), handed_out)
         with suppress(OSError):  # it is there already, or this disk has no links
             os.link(out / WHEEL_NAME, handed_out.with_name(WHEEL_NAME))
     return _summary(out, key, pairs, chosen, dataset)

@@ -210,9 +210,8 @@ def _render(source: Path, jobs: int) -> Path:
 
 def _offer_downloads(built: Path, edition: Edition) -> None:
     """Put the notebook as a student wants it behind each page's download button."""
-    repository = bootstrap.repository_address()
     for name, notebook in workbook.student_notebooks().items():
         path = built / "_sources" / _relink(name)
         path.parent.mkdir(exist_ok=True)
         notebook = _with_parameters(notebook, edition)
-        nbformat.write(bootstrap.with_install_cell(notebook, repository), path)
+        nbformat.write(bootstrap.with_install_cell(notebook, bootstrap.FROM_SITE), path)
