@@ -13,6 +13,10 @@ class DataError(PassChoiceError):
     """A file is missing, damaged, or not what its name says."""
 
 
+class Unpublished(DataError):
+    """The provider itself left a match unusable. Nobody can mend it, so it is left out."""
+
+
 class TooLittleData(PassChoiceError):
     """The table cannot support the model or the rating that was asked for.
 

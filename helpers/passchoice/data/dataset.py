@@ -1,28 +1,31 @@
 """A set of matches, read once and held in memory, from which any threshold's tables are quick."""
 
-import ctypes
 import dataclasses
 import functools
 import os
-import platform
 import re
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from passchoice import cache
-from passchoice.data.extract import Extract
-from passchoice.data.find import MatchFiles, find_matches
+from passchoice.columns import PREDICTORS
+from passchoice.data.find import find_matches
 from passchoice.data.frames import Frames
+from passchoice.data.joining import joined
+from passchoice.data.joining import release_memory as release_memory
 from passchoice.data.reading import read_matches
-from passchoice.errors import DataError
+from passchoice.data.schema import Extract, Id, Source
+from passchoice.errors import DataError, PassChoiceError, Unpublished
 from passchoice.paths import SAMPLE
+from passchoice.settings import Settings
+
+if TYPE_CHECKING:
+    from passchoice.data.valuing import Valued
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -32,22 +35,24 @@ class Dataset:
     Attributes:
         source: "sample", "open", or the folder's full path: what opens the same data again.
         folder: Where the files are.
-        files: Each match's three files, by match id.
-        skipped: What is wrong with each match that `skip_bad` left out.
+        files: Each match's files, by match id.
+        skipped: What is wrong with each match that was left out.
         matches: One row a match.
         players: One row for each player in each match.
     """
 
     source: str
     folder: Path
-    files: dict[int, MatchFiles]
-    skipped: dict[int, str]
+    files: dict[Id, Source]
+    skipped: dict[Id, str]
     matches: pd.DataFrame
     players: pd.DataFrame
     passes: pd.DataFrame
-    options: pd.DataFrame
+    options: pd.DataFrame | None  # the provider's
     frames: Frames
-    stamps: dict[int, str]
+    stamps: dict[Id, str]
+    # What a subset was cut from, and which of its passes, so that both hold the same values.
+    _whole: tuple[Dataset, np.ndarray] | None = dataclasses.field(default=None, init=False)
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.label}>"
@@ -61,6 +66,37 @@ class Dataset:
     def is_private(self) -> bool:
         """Did it come from a user's own folder, whose licence we cannot know?"""
         return self.source not in ("sample", "open")
+
+    @property
+    def provider(self) -> str:
+        """Whose data it is; "" if the files do not say."""
+        return ", ".join(filter(None, self.matches["provider"].unique()))
+
+    @property
+    def predictors(self) -> list[str]:
+        """Those of the study's predictors that every match has."""
+        lacking = {name for names in self.matches["lacks"] for name in names}
+        return [name for name in PREDICTORS if name not in lacking]
+
+    @property
+    def has_values(self) -> bool:
+        """Does the provider value the options itself?"""
+        return self.options is not None
+
+    @property
+    def has_names(self) -> bool:
+        """Do we know who everybody in a frame is?"""
+        return bool(self.matches["has_names"].all())
+
+    @property
+    def has_velocities(self) -> bool:
+        """Do we know how the players were moving?"""
+        return bool(self.matches["has_velocities"].all())
+
+    @property
+    def has_film(self) -> bool:
+        """Is there tracking between the passes, to make clips from?"""
+        return bool(self.matches["has_film"].any())
 
     @property
     def simulated(self) -> bool:
@@ -83,21 +119,47 @@ class Dataset:
         # SkillCorner writes "AUS - A-League - 2024/2025".
         short = re.sub(r"^[A-Z]{3} - ", "", competitions[0]).replace(" - ", " ")
         source = short if len(competitions) == 1 else f"{len(competitions)} competitions"
-        return f"{count:,} {matches} of {source}"
+        return f"{count:,} {matches}" + (f" of {source}" if source else "")
 
     @property
     def credit(self) -> str:
         """Whose data it is, short enough to go under a figure."""
         if self.simulated:
             return "Simulated data."
-        return "Data: SkillCorner" + (
-            "; tracking partly interpolated." if self.interpolated else "."
-        )
+        estimates = "; tracking partly interpolated" if self.interpolated else ""
+        return f"Data: {self.provider or 'supplied as plain tables'}{estimates}."
 
     @property
     def cache_key(self) -> str:
         """Equal for two datasets only if they were read from the same files."""
-        return cache.digest(self.stamps)
+        return cache.digest(self.stamps, self._whole and self._whole[0].cache_key)
+
+    def values_used(self, settings: Settings) -> str:
+        """Whose values these settings take: "own" or "provider"."""
+        if settings.values == "provider" and not self.has_values:
+            raise PassChoiceError(
+                f'The {self.label} came with no values from a provider. Use values="own".'
+            )
+        return settings.values or ("provider" if self.has_values else "own")
+
+    def valued(self, settings: Settings) -> Valued:
+        """The options, with the values that these settings take."""
+        return self._own if self.values_used(settings) == "own" else self._providers
+
+    @functools.cached_property
+    def _providers(self) -> Valued:
+        from passchoice.data.valuing import Valued, with_risk
+
+        return Valued(with_risk(self.options, self.passes), {}, "")
+
+    @functools.cached_property
+    def _own(self) -> Valued:
+        from passchoice.data.valuing import Valued, own_values
+
+        if not self._whole:
+            return own_values(self.passes, self.frames, self.players)
+        (options, counts, adapted), keep = self._whole[0]._own, self._whole[1]
+        return Valued(_of(options, keep), {name: counts[name][keep] for name in counts}, adapted)
 
     def is_current(self, data: Data) -> bool:
         """Would opening `data` now give these same matches, with none left out?"""
@@ -120,21 +182,28 @@ class Dataset:
             )
         return found
 
-    def subset(self, match_ids: Iterable[int]) -> Dataset:
+    def subset(self, match_ids: Iterable[Id]) -> Dataset:
         """The same data with only these matches."""
         ids = _checked_ids(match_ids, self.files, self.folder)
         keep = self.passes["match_id"].isin(ids).to_numpy()
-        options = self.options[keep[self.options["pass_row"]]].reset_index(drop=True)
-        return dataclasses.replace(
+        part = dataclasses.replace(
             self,
             files={match_id: self.files[match_id] for match_id in ids},
             stamps={match_id: self.stamps[match_id] for match_id in ids},
             matches=self.matches[self.matches["match_id"].isin(ids)].reset_index(drop=True),
             players=self.players[self.players["match_id"].isin(ids)].reset_index(drop=True),
             passes=self.passes[keep].reset_index(drop=True),
-            options=options.assign(pass_row=(keep.cumsum() - 1)[options["pass_row"]]),
+            options=None if self.options is None else _of(self.options, keep),
             frames=self.frames.take(np.flatnonzero(keep)),
         )
+        object.__setattr__(part, "_whole", (self, keep))
+        return part
+
+
+def _of(options: pd.DataFrame, keep: np.ndarray) -> pd.DataFrame:
+    """The options of the kept passes, pointing at those passes' new rows."""
+    options = options[keep[options["pass_row"]]].reset_index(drop=True)
+    return options.assign(pass_row=(keep.cumsum() - 1)[options["pass_row"]])
 
 
 Data = Dataset | str | os.PathLike[str]
@@ -143,7 +212,7 @@ Data = Dataset | str | os.PathLike[str]
 def open_dataset(
     data: Data = "sample",
     skip_bad: bool = False,
-    matches: Iterable[int] | None = None,
+    matches: Iterable[Id] | None = None,
     *,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -162,20 +231,39 @@ def open_dataset(
         bad = {match_id: bad[match_id] for match_id in ids if match_id in bad}
     stamps = _stamps(found)
     good, unreadable = read_matches(found, jobs, executor)
-    bad = dict(sorted((bad | unreadable).items()))
-    if bad and not (skip_bad and good):
-        raise DataError(_report(bad, len(good)))
-
+    problems = bad | {match_id: str(error) for match_id, error in unreadable.items()}
+    skipped = dict(sorted(problems.items(), key=lambda item: str(item[0]).zfill(20)))
+    mendable = {
+        match_id: problem
+        for match_id, problem in skipped.items()
+        if not isinstance(unreadable.get(match_id), Unpublished)
+    }
+    if not good or (mendable and not skip_bad):
+        raise DataError(_report(mendable or skipped, len(good)))
     files = {match_id: found[match_id][0] for match_id in good}
-    stamps = {match_id: stamps[match_id] for match_id in good}
-    return Dataset(source, folder, files, skipped=bad, stamps=stamps, **_joined(good))
+    return dataset_of(source, folder, files, good, stamps, skipped)
 
 
-def release_memory() -> None:
-    """Hand freed memory back to the system, as far as the allocators allow."""
-    pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
+def dataset_of(
+    source: str,
+    folder: Path,
+    files: Mapping[Id, Source],
+    extracts: dict[Id, Extract],
+    stamps: Mapping[Id, str],
+    skipped: Mapping[Id, str] | None = None,
+) -> Dataset:
+    """A dataset of matches that have been read. A stamp changes whenever its match does."""
+    keys = list(extracts)
+    tables = joined(extracts)
+    ids = dict(zip(tables["matches"]["match_id"].tolist(), keys, strict=True))
+    return Dataset(
+        source,
+        folder,
+        files={match_id: files[key] for match_id, key in ids.items()},
+        stamps={match_id: stamps[key] for match_id, key in ids.items()},
+        skipped=dict(skipped or {}),
+        **tables,
+    )
 
 
 def _source(data: str | os.PathLike[str]) -> tuple[str, Path]:
@@ -189,20 +277,21 @@ def _source(data: str | os.PathLike[str]) -> tuple[str, Path]:
     return str(folder), folder
 
 
-def _stamps(found: dict[int, list[MatchFiles]]) -> dict[int, str]:
-    return {match_id: "".join(map(MatchFiles.stamp, copies)) for match_id, copies in found.items()}
+def _stamps(found: dict[Id, list[Source]]) -> dict[Id, str]:
+    return {match_id: "".join(one.stamp() for one in copies) for match_id, copies in found.items()}
 
 
-def _checked_ids(wanted: Iterable[int], known: Iterable[int], folder: Path) -> list[int]:
-    ids = sorted({int(match_id) for match_id in wanted})
-    if not ids:
+def _checked_ids(wanted: Iterable[Id], known: Iterable[Id], folder: Path) -> list[Id]:
+    """The wanted ids as the data spells them, in its order: 7, 7.0 and "7" are one id."""
+    texts = {str(match_id).strip().removesuffix(".0") for match_id in wanted}
+    if not texts:
         raise DataError("No matches were picked. Give at least one match id.")
-    if missing := sorted(set(ids) - set(known)):
+    if missing := sorted(texts - set(map(str, known))):
         raise DataError(f"{folder} has no match {missing[0]}. Pick ids that are in that folder.")
-    return ids
+    return [match_id for match_id in known if str(match_id) in texts]
 
 
-def _report(bad: dict[int, str], good: int) -> str:
+def _report(bad: dict[Id, str], good: int) -> str:
     if len(bad) == 1 and not good:
         return next(iter(bad.values()))
     lines = [f"{len(bad):,} of the {len(bad) + good:,} matches cannot be used:"]
@@ -210,38 +299,3 @@ def _report(bad: dict[int, str], good: int) -> str:
     if good:
         lines += ["Mend these, or leave them out with --skip-bad (in Python, skip_bad=True)."]
     return "\n".join(lines)
-
-
-def _concat(tables: list[pa.Table]) -> pd.DataFrame:
-    pool = pa.system_memory_pool()  # Arrow's own is slow to hand back what it frees
-    table = pa.concat_tables(tables, promote_options="permissive").combine_chunks(pool)
-    return table.to_pandas(memory_pool=pool)
-
-
-def _joined(extracts: dict[int, Extract]) -> dict:
-    """The matches' tables end to end, with each option pointing at its pass's new row.
-
-    This empties `extracts` and drops each kind of table once it is joined, so that a season is
-    never in memory twice.
-    """
-    matches, players, passes, options, frames = map(list, zip(*extracts.values(), strict=True))
-    extracts.clear()
-    first_rows = np.cumsum([0, *map(len, passes[:-1])])
-    offsets = np.repeat(first_rows, [*map(len, options)])
-
-    def join(parts: list, concat: Callable[[list], Any] = _concat) -> Any:
-        whole = concat(parts)
-        parts.clear()
-        release_memory()
-        return whole
-
-    flags = dict.fromkeys(["organised_defense", "inside_defensive_shape"], "boolean")
-    tables = {
-        "matches": pd.DataFrame(matches),
-        "players": join(players),
-        "passes": join(passes).astype(flags),
-        "options": join(options),
-        "frames": join(frames, Frames.concat),
-    }
-    tables["options"]["pass_row"] += offsets
-    return tables

@@ -1,15 +1,13 @@
 """Read a dynamic events file, as exported or after a trip through a spreadsheet, R or pandas."""
 
-import csv
-import re
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
-from passchoice.data.files import DOWNLOAD_AGAIN, MB, opened
+from passchoice.data import csv_cells
+from passchoice.data.files import MB, opened
 from passchoice.errors import DataError
 
 MAX_BYTES = 100 * MB
@@ -32,11 +30,7 @@ FLAGS = [
     *("is_player_possession_start_matched", "is_player_possession_end_matched"),
 ]
 COLUMNS = [*TEXT, *WHOLE, *DECIMAL, *FLAGS]
-
-_BLANK = pa.array(["", "na", "n/a", "nan", "null", "none", "<na>", "#n/a"])
-_TRUE = ["true", "t", "yes", "1", "1.0", "1,0"]
-_FALSE = ["false", "f", "no", "0", "0.0", "0,0"]
-_HEADER = re.compile(rb"(?im)(?:^|(?<=\r))[^\r\n]*\bevent[_ ]id\b[^\r\n]*")
+SCORES = ["team_score", "opponent_team_score"]  # read if they are there
 
 
 def read_events(path: Path | str) -> pd.DataFrame:
@@ -46,8 +40,8 @@ def read_events(path: Path | str) -> pd.DataFrame:
     """
     path = Path(path)
     with opened(path, MAX_BYTES) as file:
-        cells = _split(file.read(), path)
-    cells = {name: _tidy(cells[name]) for name in COLUMNS}
+        cells = csv_cells.split(file.read(), path, COLUMNS, SCORES)
+    cells = {name: csv_cells.tidy(cells[name]) for name in cells.column_names}
     # Empty rows go, and so does a header that is repeated further down.
     is_event = pc.and_(
         pc.is_valid(cells["event_type"]), pc.not_equal(cells["event_type"], "event_type")
@@ -57,7 +51,7 @@ def read_events(path: Path | str) -> pd.DataFrame:
             f"{path} has a row without an event_id or an event_type. Remove or mend it."
         )
     table = pa.table(cells).filter(is_event)
-    table = pa.table({name: _convert(table[name], name, path) for name in COLUMNS})
+    table = pa.table({name: _convert(table[name], name, path) for name in cells})
     table = table.sort_by([("frame_start", "ascending"), ("event_id", "ascending")])
     events = table.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get, use_threads=False)
 
@@ -71,79 +65,15 @@ def read_events(path: Path | str) -> pd.DataFrame:
     return events
 
 
-def _split(content: bytes, path: Path) -> pa.Table:
-    """Find the header and its separator, and cut out the columns that we use, as text."""
-    header = _HEADER.search(content, 0, 50_000)
-    if not header:
-        raise DataError(
-            f"{path} has no header row with the column event_id. "
-            "Use SkillCorner's dynamic events file, saved as CSV in UTF-8."
-        )
-    line = header[0].decode(errors="replace")
-    separator = max(",;\t|", key=line.count)
-    fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    names = [re.sub(r"[ .]", "_", name.strip().lower()) for name in fields]
-    if missing := [name for name in COLUMNS if name not in names]:
-        raise DataError(f"{path} has no column {', '.join(missing)}. Export it with every column.")
-    if twice := [name for name in COLUMNS if names.count(name) > 1]:
-        raise DataError(f"{path} has two columns called {twice[0]}. Remove one of them.")
-
-    ragged = []
-
-    def skip_if_empty(row: pyarrow.csv.InvalidRow) -> str:
-        if row.text.strip(f'{separator}" \t\r\n\x1a'):
-            ragged.append(row)
-            return "error"
-        return "skip"
-
-    try:
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content)[header.end() :]),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, invalid_row_handler=skip_if_empty
-            ),
-            pyarrow.csv.ConvertOptions(
-                include_columns=COLUMNS, column_types=dict.fromkeys(COLUMNS, pa.string())
-            ),
-        )
-    except pa.ArrowInvalid as error:
-        cause = str(error)[:200]
-        if ragged:
-            cause = (
-                f"the row that begins {ragged[0].text[:20]!r} has {ragged[0].actual_columns} "
-                f"values for {len(names)} columns"
-            )
-        raise DataError(f"{path} is cut off or damaged: {cause}. {DOWNLOAD_AGAIN}") from error
-
-
-def _tidy(cells: pa.ChunkedArray) -> pa.Array:
-    cells = pc.ascii_lower(pc.utf8_trim_whitespace(cells.combine_chunks()))
-    return pc.if_else(pc.is_in(cells, _BLANK), pa.scalar(None, pa.string()), cells)
-
-
 def _convert(cells: pa.ChunkedArray, name: str, path: Path) -> pa.ChunkedArray:
     """One column of text as its own type."""
     if name in TEXT:
         return cells
     if name in FLAGS:
-        spelling = pc.index_in(cells, pa.array(_TRUE + _FALSE))
-        if spelling.null_count > cells.null_count:
-            odd = cells.filter(pc.is_null(spelling)).drop_null()[0]
-            raise DataError(
-                f"{path} has '{odd}' in the column {name}. Write True, False or nothing."
-            )
-        return pc.less(spelling, len(_TRUE))
-    try:
-        numbers = pc.replace_substring(cells, ",", ".").cast(pa.float64())
-        if name in WHOLE:
-            return numbers.cast(pa.int64())
-    except pa.ArrowInvalid as error:
-        raise DataError(
-            f"{path} has a value in the column {name} that is not a plain "
-            f"{'whole ' if name in WHOLE else ''}number ({error}). "
-            "Save it without units or thousands separators."
-        ) from error
+        return csv_cells.flags(cells, name, path)
+    if name in WHOLE + SCORES:
+        return csv_cells.numbers(cells, name, path, whole=True)
+    numbers = csv_cells.numbers(cells, name, path)
     low, high = (0, 1) if name in PROBABILITIES else (-1000, 1000)
     outside = numbers.filter(pc.or_(pc.less(numbers, low), pc.greater(numbers, high)))
     if len(outside):

@@ -11,7 +11,9 @@ class Frames:
     """Both teams at the moment of each pass, with the carrier's team attacking left to right.
 
     Positions (metres) and velocities (m/s, over the half second before the pass) have the shape
-    (passes, players, 2). An empty place holds NaN, and the id -1.
+    (passes, players, 2). An empty place holds NaN, and the id -1. Velocities are NaN where the
+    source has none. `view` is the polygon that the camera saw, (passes, corners, 2), padded with
+    NaN; it has no corners where everybody is tracked.
     """
 
     attackers: np.ndarray
@@ -22,6 +24,8 @@ class Frames:
     defender_velocity: np.ndarray
     defender_keeper: np.ndarray
     defender_unit: np.ndarray
+    attacker_keeper: np.ndarray
+    view: np.ndarray
 
     @property
     def outfield(self) -> np.ndarray:
@@ -44,6 +48,12 @@ class Frames:
         return Frames(*map(_stack, zip(*(part.arrays() for part in parts), strict=True)))
 
 
+def deepest(defenders: np.ndarray, keeper: np.ndarray, count: int = 7) -> np.ndarray:
+    """The defensive unit where nobody's role is known: the outfield players nearest their goal."""
+    depth = np.where(keeper, np.nan, defenders[..., 0])
+    return (np.argsort(np.argsort(-depth, axis=1), axis=1) < count) & ~np.isnan(depth)
+
+
 def _stack(arrays: Sequence[np.ndarray]) -> np.ndarray:
     """Join arrays end to end, adding empty places where one lists fewer players."""
     first = arrays[0]
@@ -53,6 +63,6 @@ def _stack(arrays: Sequence[np.ndarray]) -> np.ndarray:
     for array in arrays:
         rows, width = slice(start, start + len(array)), array.shape[1]
         stacked[rows, :width] = array
-        stacked[rows, width:] = {"f": np.nan, "i": -1, "b": False}[first.dtype.kind]
+        stacked[rows, width:] = {"f": np.nan, "i": -1, "O": -1, "b": False}[first.dtype.kind]
         start = rows.stop
     return stacked

@@ -16,6 +16,7 @@ MAX_BYTES = 10 * MB
 MAX_PLAYERS = 200
 
 Metres = Annotated[float, msgspec.Meta(ge=20, le=200)]
+Clock = Annotated[str, msgspec.Meta(pattern=r"^(\d+:\d\d:\d\d(\.\d+)?)?$")]
 
 
 class Team(msgspec.Struct):
@@ -32,12 +33,24 @@ class Role(msgspec.Struct):
     acronym: str
 
 
+class Spell(msgspec.Struct):
+    start_frame: int | None = None
+    end_frame: int | None = None
+
+
+class PlayingTime(msgspec.Struct):
+    total: Spell | None = None
+
+
 class Player(msgspec.Struct):
     id: int
     team_id: int
     player_role: Role
     short_name: str | None = None
     number: int | None = None
+    start_time: Clock | None = None
+    end_time: Clock | None = None
+    playing_time: PlayingTime | None = None
 
 
 class Competition(msgspec.Struct):
@@ -47,6 +60,7 @@ class Competition(msgspec.Struct):
 class Period(msgspec.Struct):
     period: int
     start_frame: int
+    end_frame: int | None = None
 
 
 class Match(msgspec.Struct):

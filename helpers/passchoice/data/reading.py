@@ -7,8 +7,7 @@ from contextlib import ExitStack
 import numpy as np
 
 from passchoice import cache
-from passchoice.data.extract import Extract, extract_match
-from passchoice.data.find import MatchFiles
+from passchoice.data.schema import Extract, Id, Source
 from passchoice.errors import DataError, PassChoiceError
 
 # Starting processes takes about as long as reading this many matches.
@@ -16,31 +15,27 @@ MIN_MATCHES_FOR_PROCESSES = 40
 
 
 def read_matches(
-    matches: dict[int, list[MatchFiles]], jobs: int | None, executor: Executor | None
-) -> tuple[dict[int, Extract], dict[int, str]]:
+    matches: dict[Id, list[Source]], jobs: int | None, executor: Executor | None
+) -> tuple[dict[Id, Extract], dict[Id, DataError]]:
     """The matches that could be read, and what is wrong with the others, by match id."""
     if jobs is not None and jobs < 1:
         raise PassChoiceError(f"jobs is {jobs}, but must be at least 1.")
     stamps = {files: files.stamp() for copies in matches.values() for files in copies}
     results = {files: cache.read(_entry(files), stamp) for files, stamp in stamps.items()}
-    unread = [
-        (match_id, files)
-        for match_id, copies in matches.items()
-        for files in copies
-        if results[files] is None
-    ]
-    for (_, files), result in zip(unread, _read_all(unread, jobs, executor), strict=True):
+    unread = [files for files, result in results.items() if result is None]
+    for files, result in zip(unread, _read_all(unread, jobs, executor), strict=True):
         results[files] = result
         if isinstance(result, Extract) and files.stamp() == stamps[files]:
             cache.write(_entry(files), stamps[files], result)
 
     good, bad = {}, {}
     for match_id, (first, *others) in matches.items():
-        if errors := [results[copy] for copy in (first, *others) if isinstance(results[copy], str)]:
+        outcomes = [results[copy] for copy in (first, *others)]
+        if errors := [outcome for outcome in outcomes if isinstance(outcome, DataError)]:
             bad[match_id] = errors[0]
         elif differing := [copy for copy in others if not _same(results[first], results[copy])]:
-            pairs = [f"{a} and {b}" for a, b in zip(first, differing[0], strict=True) if a != b]
-            bad[match_id] = (
+            pairs = [f"{a} and {b}" for a, b in zip(first, differing[0], strict=False) if a != b]
+            bad[match_id] = DataError(
                 f"The match is there twice, and the copies differ ({'; '.join(pairs)}). "
                 "Move the one you do not want out of the folder."
             )
@@ -49,13 +44,13 @@ def read_matches(
     return good, bad
 
 
-def _entry(files: MatchFiles) -> str:
+def _entry(files: Source) -> str:
     return f"matches/{cache.digest(files)}"
 
 
 def _read_all(
-    unread: list[tuple[int, MatchFiles]], jobs: int | None, executor: Executor | None
-) -> Iterator[Extract | str]:
+    unread: list[Source], jobs: int | None, executor: Executor | None
+) -> Iterator[Extract | DataError]:
     if not unread:
         return
     # Unlike the standard library's, loky's pool needs no `__main__` guard in the user's script,
@@ -69,21 +64,21 @@ def _read_all(
             many = workers > 1 and len(unread) >= MIN_MATCHES_FOR_PROCESSES
             executor = (loky.ProcessPoolExecutor if many else ThreadPoolExecutor)(workers)
             stack.enter_context(executor)
-        results = executor.map(_read_one, *zip(*unread, strict=True))
+        results = executor.map(_read_one, unread)
         yield from tqdm(results, "Reading", len(unread), unit=" matches", delay=2, leave=False)
 
 
-def _read_one(match_id: int, files: MatchFiles) -> Extract | str:
+def _read_one(files: Source) -> Extract | DataError:
     try:
-        return extract_match(match_id, files)
+        return files.read()
     except DataError as error:
-        return str(error)
+        return type(error)(str(error))  # without its traceback, which holds the match in memory
 
 
 def _same(one: Extract, other: Extract) -> bool:
     """Do two copies of a match agree in everything that we use?"""
     tables = zip(one[1:4], other[1:4], strict=True)
     arrays = zip(one.frames.arrays(), other.frames.arrays(), strict=True)
-    return all(a.to_pandas().equals(b.to_pandas()) for a, b in tables) and all(
-        np.array_equal(a, b, equal_nan=True) for a, b in arrays
+    return all(a.to_pandas().equals(b.to_pandas()) for a, b in tables if a) and all(
+        np.array_equal(a, b, equal_nan=a.dtype.kind == "f") for a, b in arrays
     )

@@ -13,11 +13,10 @@ import numpy as np
 import pandas as pd
 
 from passchoice.data.files import DOWNLOAD_AGAIN, MB, opened, too_large
-from passchoice.data.find import OLD_FORMAT
+from passchoice.data.schema import BALL
 from passchoice.errors import DataError
 
 FPS = 10
-BALL = -1  # the ball's player_id
 MAX_BYTES = 1000 * MB
 MAX_LINES = 1_000_000
 BLOCK = 400_000  # bytes read at a time
@@ -158,7 +157,10 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except msgspec.ValidationError as error:
         if "missing required field `player_data`" in str(error):
-            raise DataError(f"{path} has no `player_data`, so it {OLD_FORMAT}") from error
+            raise DataError(
+                f"{path} has no `player_data`, so it is SkillCorner's version 2 tracking or older. "
+                "Export it again as version 3 (data_version=3), which goes with dynamic events."
+            ) from error
         raise DataError(
             f"{path} is not SkillCorner tracking that we can use: {error}. {DOWNLOAD_AGAIN}"
         ) from error

@@ -8,8 +8,8 @@ import pandas as pd
 from passchoice import spatial
 from passchoice.columns import CATEGORIES
 from passchoice.data.files import DOWNLOAD_AGAIN
-from passchoice.data.find import MatchFiles
 from passchoice.data.match import Match
+from passchoice.data.skillcorner import MatchFiles
 from passchoice.errors import DataError
 
 # Files that belong together put the carrier within centimetres; others miss by 25 m or more.
@@ -21,7 +21,7 @@ SAME_EXPORT = "Use three files of one match, from one release."
 
 
 def events_fit_match(
-    match_id: int, files: MatchFiles, match: Match, passes: pd.DataFrame, options: pd.DataFrame
+    files: MatchFiles, match: Match, passes: pd.DataFrame, options: pd.DataFrame
 ) -> None:
     """Refuse events that are not this match's, or that lack what PTR is made from."""
     if passes.empty or options.empty:
@@ -33,10 +33,10 @@ def events_fit_match(
             event = passes["event_id"][passes[name].isna()].iloc[0]
             raise DataError(f"{files.events} has no {name} for the pass {event}. {DOWNLOAD_AGAIN}")
     for path, ids in ((files.match, [match.id]), (files.events, passes["match_id"].unique())):
-        if others := set(ids) - {match_id}:
+        if others := set(ids) - {files.match_id}:
             raise DataError(
-                f"{path} is named for match {match_id} but holds match {int(min(others))}. "
-                f"{SAME_EXPORT}"
+                f"{path} is named for match {files.match_id} but holds match "
+                f"{int(min(others))}. {SAME_EXPORT}"
             )
 
     line_ups = {(player.id, player.team_id) for player in match.players}
@@ -73,7 +73,7 @@ def tracking_fits_events(
     tracking: pd.DataFrame,
     roster: np.ndarray,
 ) -> None:
-    """Refuse tracking that does not show each carrier where the events put him.
+    """Refuse tracking that does not show each carrier where the events do.
 
     Each period is judged alone too, since one flipped half can hide behind the other's median.
     """
@@ -98,7 +98,7 @@ def tracking_fits_events(
         if part.median() > MAX_MEDIAN_GAP:
             raise DataError(
                 f"{files.tracking} does not line up with the events: in {when} the carrier is a "
-                f"median {part.median():.0f} m from where they put him. It is flipped, or belongs "
+                f"median {part.median():.0f} m from that place. It is flipped, or belongs "
                 f"to another match or release. {SAME_EXPORT} Check home_team_side too."
             )
 
