@@ -1,4 +1,4 @@
-"""Judge a footballer's passing decisions from SkillCorner data.
+"""Judge a footballer's passing decisions from event and tracking data.
 
 Data flows one way: files → options and frames → the pass table → models → ratings → plots.
 """
@@ -17,6 +17,7 @@ _MODULES = {
     "open_dataset": "data.dataset",
     "load_passes": "passes",
     "modelled": "columns",
+    "fresh": "columns",
     "load_options": "options",
     "load_frames": "scenes",
     "load_scene": "scenes",

@@ -2,11 +2,12 @@
 
 import os
 from html import escape
+from string.templatelib import Template
 
 from IPython.display import HTML
 
 from passchoice import cache, page
-from passchoice.columns import FEWEST_PASSES, modelled
+from passchoice.columns import FEWEST_PASSES, LABELS, PREDICTORS, modelled
 from passchoice.data.dataset import Data, Dataset, open_dataset, release_memory
 from passchoice.errors import TooLittleData
 from passchoice.markup import inline
@@ -51,9 +52,13 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
     if dataset.simulated:
         about = t"**Made from {dataset.label}**: no evidence about real football."
     else:
-        about = t"**Made from {dataset.label}**, with data from SkillCorner."
+        source = f"data from {dataset.provider}" if dataset.provider else "supplied as plain tables"
+        about = t"**Made from {dataset.label}**, {'with ' if dataset.provider else ''}{source}."
     if dataset.interpolated:
         about += t" The tracking is partly interpolated or extrapolated."
+    about += _whose_values(dataset, settings)
+    if lacking := [LABELS[name].lower() for name in PREDICTORS if name not in dataset.predictors]:
+        about += t" Not in this data, so left out of the models: {', '.join(lacking)}."
     if dataset.is_private:
         about += (
             t" This page embeds data from your folder: check its licence before sharing it."
@@ -70,9 +75,20 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
         used.append(f"suboptimal above a PTR of {settings.min_ptr:g}")
     if settings.keep_overreach:
         used.append("overreach kept")
+    if settings.pressure_seconds != Settings.pressure_seconds:
+        used.append(f"pressure within {settings.pressure_seconds:g} s")
+    if settings.loss_weight != Settings.loss_weight:
+        used.append(f"a lost ball weighted {settings.loss_weight:g}")
     text = t"{about} Settings: `{settings.definition}` definition, {', '.join(used)}."
     html = inline(text) + _skipped(dataset)
     return f'<div class="pc-provenance tex2jax_ignore mathjax_ignore">{html}</div>'
+
+
+def _whose_values(dataset: Dataset, settings: Settings) -> Template:
+    if dataset.values_used(settings) == "own":
+        return t" Options are valued by our own models, {dataset.valued(settings).adapted}."
+    whose = "the simulator" if dataset.simulated else dataset.provider
+    return t" Options carry {whose}'s values, and our own estimate of risk."
 
 
 def _skipped(dataset: Dataset) -> str:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from passchoice import __version__
 from passchoice.course.grading.commands import add_commands
 from passchoice.errors import PassChoiceError
-from passchoice.settings import DEFINITIONS, Settings
+from passchoice.settings import DEFINITIONS, VALUES, Settings
 
 if TYPE_CHECKING:
     from passchoice.data.dataset import Dataset
@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="passchoice", description="Judge passing decisions from SkillCorner data."
+        prog="passchoice", description="Judge passing decisions from event and tracking data."
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -104,11 +104,16 @@ def _add_table_options(command: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--definition", choices=DEFINITIONS, help="which options count (default: at-pass)"
     )
+    group.add_argument(
+        "--values", choices=VALUES, help="whose values (default: the provider's, if there are any)"
+    )
     _add_setting(group, "xpass", float, "an option is realistic above this xPass")
     _add_setting(group, "lane_width", float, "width of the passing lane, in metres")
     _add_setting(group, "option_score", float, "drop unchosen options at or below this score")
     _add_setting(group, "min_duration", float, "shortest possession to model, in seconds")
     _add_setting(group, "min_ptr", float, "a pass is suboptimal above this PTR")
+    _add_setting(group, "pressure_seconds", float, "pressure is an opponent this near, in seconds")
+    _add_setting(group, "loss_weight", float, "how many times over a lost ball's risk counts")
 
 
 def _add_setting(group: argparse._ArgumentGroup, name: str, kind: type, text: str) -> None:
@@ -153,7 +158,7 @@ def _passes(args: argparse.Namespace) -> None:
     from passchoice.passes import load_passes
 
     settings = _settings(args)
-    export.check_format(args.out)
+    export.check_destination(args.out)
     if is_match_file(args.out):
         raise PassChoiceError(f"{args.out} is named like a match's own file. Pick another name.")
     dataset = _open(args)

@@ -1,8 +1,11 @@
 """The pass table's vocabulary: its predictors, their levels, and words for people."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 FEWEST_PASSES = 30  # modelled passes, below which nothing is fitted
+FRESH_SECONDS = 0.05  # values this close to the pass were taken in its frame
 
 LOCATION = ["carrier_x", "carrier_y"]
 NUMERIC = [
@@ -23,11 +26,13 @@ FLAGS = ["organised_defense", "inside_defensive_shape", *ENGAGEMENTS]
 POSITION_GROUPS = {
     "centre_back": ["CB", "LCB", "RCB"],
     "wide_back": ["LB", "RB", "LWB", "RWB"],
-    "midfield": ["DM", "LDM", "RDM", "CM", "AM"],
-    "winger": ["LM", "RM", "LW", "RW"],
+    "midfield": ["DM", "LDM", "RDM", "LM", "CM", "RM", "AM"],
+    "winger": ["LW", "RW"],
     "forward": ["CF", "LF", "RF"],
 }
 GROUP_OF = {role: group for group, roles in POSITION_GROUPS.items() for role in roles}
+# LM and RM play centrally. The study's code makes them wingers, and so does `published`.
+STUDY_WINGERS = ["LM", "RM"]
 NO_GROUP = ["GK", "SUB"]
 # The back line and the midfield: the players whose spread is measured.
 DEFENSIVE_UNIT = [role for role in GROUP_OF if role not in ("LW", "RW", "CF", "LF", "RF")]
@@ -75,6 +80,9 @@ LABELS = {
     "position_group": "Position group",
     "game_state": "Game state",
     "realistic_options": "Realistic options",
+    "under_pressure": "Under pressure",
+    "value_lost": "Value lost",
+    "execution": "Execution",
     "centre_back": "Centre-back",
     "wide_back": "Wide back",
     "midfield": "Midfield",
@@ -90,7 +98,7 @@ def modelled(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of a pass or option table that are not excluded, with their flags as plain bool."""
     if "excluded" in table:
         table = table[table["excluded"].isna() | table["excluded"].eq("")]
-    flags = [name for name in ["suboptimal", *FLAGS] if name in table and table[name].dtype != bool]
+    flags = [name for name in ["suboptimal", "under_pressure", *FLAGS] if name in table and table[name].dtype != bool]
     # A table read back from CSV holds its flags as objects. Text is left alone: "False" is true.
     complete = [
         name
@@ -98,3 +106,18 @@ def modelled(table: pd.DataFrame) -> pd.DataFrame:
         if table[name].notna().all() and pd.api.types.infer_dtype(table[name]) == "boolean"
     ]
     return table.assign(**{name: table[name].astype(bool) for name in complete})
+
+
+def available(passes: pd.DataFrame, names: Iterable[str] = PREDICTORS) -> list[str]:
+    """Those of these columns that the table's source has. One that it lacks is wholly blank."""
+    return [name for name in names if name in passes and passes[name].notna().any()]
+
+
+def fresh(passes: pd.DataFrame, option: str = "best") -> pd.DataFrame:
+    """The passes whose `option` was valued in the frame of the pass: the ones fit to be shown.
+
+    A provider may have valued it seconds earlier, and by the pass it may have gone. `option` is
+    "best" for PTR's best option, or "top" for the one with the highest expected value.
+    """
+    ago = passes.reindex(columns=[f"{option}_valued_ago"]).iloc[:, 0]
+    return passes[ago.abs() < FRESH_SECONDS]

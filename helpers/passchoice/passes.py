@@ -1,12 +1,13 @@
-"""The pass table: one row a pass, with its verdict and its 20 predictors."""
+"""The pass table: one row a pass, with its verdicts and its 20 predictors."""
 
 from concurrent.futures import Executor
 
 import pandas as pd
 
-from passchoice import ptr, spatial
-from passchoice.columns import PREDICTORS
+from passchoice import faced, ptr, quality, spatial
+from passchoice.columns import PREDICTORS, STUDY_WINGERS
 from passchoice.data.dataset import Data, Dataset, open_dataset
+from passchoice.offers import Rule, offers
 from passchoice.settings import Settings
 
 COLUMNS = [
@@ -17,6 +18,9 @@ COLUMNS = [
     *("best_player_id", "best_x", "best_y", "best_xthreat", "best_xpass"),
     *PREDICTORS,
     *("unit_size", "phase", "completed", "lead_to_shot", "pitch_length", "pitch_width"),
+    *("value_lost", "execution", "chosen_value", "top_value", "top_player_id"),
+    *("under_pressure", "seconds_to_pressure", "provider_pressure"),
+    *("best_valued_ago", "top_valued_ago", "team_score", "opponent_score", *faced.COLUMNS),
 ]
 
 
@@ -24,6 +28,7 @@ def load_passes(
     data: Data = "sample",
     settings: Settings | None = None,
     *,
+    score: Rule | None = None,
     skip_bad: bool = False,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -33,18 +38,25 @@ def load_passes(
     Args:
         data: "sample", "open", a folder of matches, or a dataset that is already open.
         settings: The thresholds; the defaults if left out.
+        score: Your own rule, in place of the study's: a function from the option table to a
+            number for each row. The highest is the best option, and a blank one is unrealistic.
         skip_bad: Leave out matches that cannot be read, instead of stopping.
         jobs: How many matches to read at once; by default, one for each available core.
         executor: Read the matches on this `concurrent.futures` executor, such as Dask's.
     """
     dataset = open_dataset(data, skip_bad=skip_bad, jobs=jobs, executor=executor)
     settings = settings or Settings()
-    return pass_table(dataset, ptr.mark_options(dataset.options, settings), settings)
+    options = offers(dataset, settings, score)
+    passes = judged(dataset, options, settings)
+    parts = [quality.judge(options, passes.index), faced.choice_faced(options, len(passes), settings)]
+    passes = pd.concat([passes, *parts], axis=1)
+    return passes.assign(execution=passes["completed"] - passes["chosen_xpass"])[COLUMNS]
 
 
-def pass_table(dataset: Dataset, options: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    """Judge every pass from its marked options, and measure the space around it."""
-    passes = pd.concat([dataset.passes, ptr.judge(options, dataset.passes.index, settings)], axis=1)
+def judged(dataset: Dataset, options: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """The study's part: every pass's verdict from its marked options, and its predictors."""
+    passes = _situations(dataset, settings)
+    passes = pd.concat([passes, ptr.judge(options, passes.index, settings)], axis=1)
     carrier, option = (passes[[f"{who}_x", f"{who}_y"]].to_numpy() for who in ("carrier", "best"))
     best = spatial.in_blocks(
         lambda at: spatial.option_geometry(
@@ -52,13 +64,33 @@ def pass_table(dataset: Dataset, options: pd.DataFrame, settings: Settings) -> p
         ),
         len(passes),
     )
-    moment = "space_at_pass" if settings.definition == "at-pass" else "space_at_reception"
     passes = passes.assign(
-        carrier_defender_distance=passes[moment],
         best_distance=best["distance"],
         best_defender_distance=best["defender_distance"],
         best_defenders_within_5m=best["defenders_within_5m"],
         lane_defenders=best["lane_defenders"],
         lane_defender_distance=best["lane_defender_distance"],
     )
-    return passes.assign(excluded=ptr.exclusions(passes, settings))[COLUMNS]
+    return passes.assign(excluded=ptr.exclusions(passes, dataset.predictors, settings))
+
+
+def _situations(dataset: Dataset, settings: Settings) -> pd.DataFrame:
+    """What holds for each pass whichever option is best."""
+    passes = dataset.passes.assign(**dataset.valued(settings).counts)
+    seconds = pd.Series(quality.seconds_to_pressure(passes["nearest_opponent"]))
+    under_pressure = (seconds <= settings.pressure_seconds).astype("boolean").mask(seconds.isna())
+    as_published = settings.definition == "published"
+    at_reception = as_published and passes["space_at_reception"].notna().any()
+    passes = passes.assign(
+        target_player_id=passes["target_id"],
+        seconds_to_pressure=seconds,
+        under_pressure=under_pressure,
+        pressure=passes["pressure"] if passes["pressure"].notna().any() else under_pressure,
+        carrier_defender_distance=passes["space_at_reception" if at_reception else "space_at_pass"],
+        position_group=passes["position_group"].mask(
+            passes["position"].isin(STUDY_WINGERS if as_published else []), "winger"
+        ),
+    )
+    # A predictor that only some of the matches have is used for none.
+    lacking = [name for name in PREDICTORS if name not in dataset.predictors]
+    return passes.assign(**{name: passes[name].mask(passes.index.notna()) for name in lacking})

@@ -7,6 +7,7 @@ from typing import Any
 from passchoice.errors import PassChoiceError
 
 DEFINITIONS = ("at-pass", "published")
+VALUES = ("provider", "own")
 
 # name: (lowest, highest, what the number is)
 _RANGES = {
@@ -15,6 +16,8 @@ _RANGES = {
     "min_ptr": (0, 1, "a probability"),
     "lane_width": (0, 68, "a width in metres"),
     "min_duration": (0, 60, "a time in seconds"),
+    "pressure_seconds": (0, 10, "a time in seconds"),
+    "loss_weight": (0, 1000, "a multiple"),
     "min_passes": (0, 100_000, "a count"),
     "min_matches": (0, 10_000, "a count"),
 }
@@ -40,6 +43,11 @@ class Settings:
         min_passes: A named player is ranked only with this many modelled passes. The study,
             with a whole season and no shrinkage, asks for 200.
         min_matches: And only with this many matches, as in the study.
+        values: Whose option scores, xPass and xThreat to use: the "provider"'s, or our "own",
+            taken at the pass. By default, the provider's where the data has them.
+        pressure_seconds: A carrier is under pressure if an opponent can get there this soon.
+        loss_weight: How many times over a lost ball's risk counts in an expected value. At 1, a
+            goal conceded weighs as much as a goal scored.
     """
 
     xpass: float = 0.68
@@ -51,12 +59,17 @@ class Settings:
     keep_overreach: bool = False
     min_passes: int = 100
     min_matches: int = 5
+    values: str | None = None
+    pressure_seconds: float = 0.75
+    loss_weight: float = 1.0
 
     def __post_init__(self) -> None:
-        if self.definition not in DEFINITIONS:
-            raise PassChoiceError(
-                f"definition is {self.definition!r}. Use one of: {', '.join(DEFINITIONS)}."
-            )
+        for name, choices in {"definition": DEFINITIONS, "values": (*VALUES, None)}.items():
+            if getattr(self, name) not in choices:
+                raise PassChoiceError(
+                    f"{name} is {getattr(self, name)!r}. "
+                    f"Use one of: {', '.join(map(str, choices))}."
+                )
         for name, (low, high, kind) in _RANGES.items():
             value: Any = getattr(self, name)
             if value is None and name == "option_score":

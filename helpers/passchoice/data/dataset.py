@@ -148,9 +148,9 @@ class Dataset:
 
     @functools.cached_property
     def _providers(self) -> Valued:
-        from passchoice.data.valuing import Valued, with_risk
+        from passchoice.data.valuing import providers_values
 
-        return Valued(with_risk(self.options, self.passes), {}, "")
+        return providers_values(self.options, self.passes, self.frames)
 
     @functools.cached_property
     def _own(self) -> Valued:

@@ -66,6 +66,8 @@ def _with_blanks(passes: pd.DataFrame) -> pd.DataFrame:
         if kind in (pa.bool_(), pa.int64()) and passes[name].hasnans
     }
     always = dict.fromkeys(["organised_defense", "inside_defensive_shape"], "boolean")
+    if pd.api.types.is_integer_dtype(passes["player_id"]):
+        always["target_id"] = "Int64"
     return passes.astype(kinds | always)
 
 

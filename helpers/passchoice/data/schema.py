@@ -26,6 +26,7 @@ type Id = int | str
 type Found = tuple[dict[Id, list[Source]], dict[Id, str]]  # each match's copies; what others lack
 
 BALL = -1  # the ball's player_id
+UNNAMED = "a teammate"
 KICK_OFF_MINUTE = {1: 0, 2: 45, 3: 90, 4: 105, 5: 120}
 VELOCITY_SECONDS = 0.5  # a velocity is measured over this long before the pass
 

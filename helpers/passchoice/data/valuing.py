@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from isal.isal_zlib import crc32
 
-from passchoice import cache, values
+from passchoice import cache, faced, values
 from passchoice.data.frames import Frames
+from passchoice.data.schema import UNNAMED
 
-UNNAMED = "a teammate"
 # SkillCorner's bars for its two counts, which we work out for ourselves from our own values.
 DANGEROUS, NOT_DIFFICULT, CAN_BREAK_A_LINE = 0.02, 0.65, 0.68
 LINE = 3  # outfield players whom a pass must leave behind to break a line
@@ -23,11 +23,13 @@ class Valued(NamedTuple):
     adapted: str
 
 
-def with_risk(options: pd.DataFrame, passes: pd.DataFrame) -> pd.DataFrame:
-    """A provider's options with our `risk`, which no provider gives."""
+def providers_values(options: pd.DataFrame, passes: pd.DataFrame, frames: Frames) -> Valued:
+    """A provider's options with our `risk` and `appeal`, which no provider gives."""
     rows = options["pass_row"].to_numpy()
     carrier, pitch = (array[rows] for array in _places(passes))
-    return options.assign(risk=values.risk(carrier, options[["x", "y"]].to_numpy(), pitch))
+    tracked, last_seen = options[["x", "y"]].to_numpy(), options[["x_end", "y_end"]].to_numpy()
+    risk = values.risk(carrier, np.where(np.isnan(tracked), last_seen, tracked), pitch)
+    return Valued(options.assign(risk=risk, appeal=faced.appeal(options, passes, frames)), {}, "")
 
 
 def own_values(passes: pd.DataFrame, frames: Frames, players: pd.DataFrame) -> Valued:
@@ -73,7 +75,7 @@ def own_values(passes: pd.DataFrame, frames: Frames, players: pd.DataFrame) -> V
         name: np.bincount(rows, is_open & flags, len(passes)) * seen
         for name, flags in counted.items()
     }
-    return Valued(options, counts, adapted)
+    return Valued(options.assign(appeal=faced.appeal(options, passes, frames)), counts, adapted)
 
 
 def _places(passes: pd.DataFrame) -> list[np.ndarray]:
@@ -93,7 +95,7 @@ def _kept_values(
     inputs = [carrier, slot, pitch, matches, target, completed]
     numeric = [array for array in (*frames.arrays(), *inputs) if array.dtype != object]
     content = cache.digest([(a.shape, crc32(np.ascontiguousarray(a))) for a in numeric])
-    name, key = f"fits/{content}", cache.code_digest("values/*.*", "spatial.py", "data/valuing.py")
+    name, key = f"fits/{content}", cache.code_digest("values/*.py", "values/fitted/*", "spatial.py", "data/valuing.py")
     if kept := cache.read(name, key):
         return kept
 
