@@ -60,9 +60,7 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
     if lacking := [LABELS[name].lower() for name in PREDICTORS if name not in dataset.predictors]:
         about += t" Not in this data, so left out of the models: {', '.join(lacking)}."
     if dataset.is_private:
-        about += (
-            t" This page embeds data from your folder: check its licence before sharing it."
-        )
+        about += t" This page embeds data from your folder: check its licence before sharing it."
 
     used = [
         f"xPass above {settings.xpass:g}",
@@ -86,7 +84,7 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
 
 def _whose_values(dataset: Dataset, settings: Settings) -> Template:
     if dataset.values_used(settings) == "own":
-        return t" Options are valued by our own models, {dataset.valued(settings).adapted}."
+        return t" Options are valued by our own models, with completion {dataset.valued(settings).adapted}."
     whose = "the simulator" if dataset.simulated else dataset.provider
     return t" Options carry {whose}'s values, and our own estimate of risk."
 

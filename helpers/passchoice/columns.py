@@ -98,7 +98,11 @@ def modelled(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of a pass or option table that are not excluded, with their flags as plain bool."""
     if "excluded" in table:
         table = table[table["excluded"].isna() | table["excluded"].eq("")]
-    flags = [name for name in ["suboptimal", "under_pressure", *FLAGS] if name in table and table[name].dtype != bool]
+    flags = [
+        name
+        for name in ["suboptimal", "under_pressure", *FLAGS]
+        if name in table and table[name].dtype != bool
+    ]
     # A table read back from CSV holds its flags as objects. Text is left alone: "False" is true.
     complete = [
         name

@@ -67,7 +67,7 @@ def show(
     """
     alts = alt if isinstance(alt, list) else [alt] * len(figures)
     images = "".join(
-        f'<img alt="{escape(plain(text))}" src="data:image/webp;base64,{_webp(figure)}">'
+        f'<img alt="{escape(plain(text))}" src="data:image/webp;base64,{webp(figure)}">'
         for figure, text in zip(figures, alts, strict=True)
     )
     _display(
@@ -76,7 +76,8 @@ def show(
     )
 
 
-def _webp(figure: Figure) -> str:
+def webp(figure: Figure) -> str:
+    """A figure as a WebP image, in base 64."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 

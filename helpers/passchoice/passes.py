@@ -48,7 +48,10 @@ def load_passes(
     settings = settings or Settings()
     options = offers(dataset, settings, score)
     passes = judged(dataset, options, settings)
-    parts = [quality.judge(options, passes.index), faced.choice_faced(options, len(passes), settings)]
+    parts = [
+        quality.judge(options, passes.index),
+        faced.choice_faced(options, len(passes), settings),
+    ]
     passes = pd.concat([passes, *parts], axis=1)
     return passes.assign(execution=passes["completed"] - passes["chosen_xpass"])[COLUMNS]
 

@@ -32,7 +32,9 @@ def mark_options(
     else:
         realistic = score.notna()
     options = options.assign(realistic=realistic)
-    options = pd.concat([options, verdicts(score, realistic, options["pass_row"], settings)], axis=1)
+    options = pd.concat(
+        [options, verdicts(score, realistic, options["pass_row"], settings)], axis=1
+    )
     # A tie goes to the chosen option, and otherwise to the first.
     return options.assign(best=first_of_each(options, options["top"]))
 

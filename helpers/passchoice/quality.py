@@ -1,4 +1,4 @@
-"""Decision quality: what a pass gave up once risk is counted, and the pressure it was made under."""
+"""Decision quality: what a pass gave up once risk is counted, and the pressure on it."""
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,9 @@ def expected_value(options: pd.DataFrame, loss_weight: float = 1.0) -> pd.Series
 def judge(options: pd.DataFrame, passes: pd.Index) -> pd.DataFrame:
     """One row a pass, from options with their `expected_value`: the top one, and the value lost."""
     value = options["expected_value"]
-    is_top = ptr.first_of_each(options, value == value.groupby(options["pass_row"]).transform("max"))
+    is_top = ptr.first_of_each(
+        options, value == value.groupby(options["pass_row"]).transform("max")
+    )
     top = ptr.picked(options, is_top, passes, "expected_value", "seconds_since_valued")
     chosen = ptr.picked(options, options["chosen"], passes, "expected_value")
     return pd.DataFrame(

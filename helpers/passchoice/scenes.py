@@ -51,7 +51,9 @@ def load_scene(data: Data, row: pd.Series) -> pd.DataFrame:
             **{"attacking": attacking, "x": x, "y": y, "vx": vx, "vy": vy},
         }
     )
-    scene = scene.fillna({"player_name": scene["attacking"].map({True: UNNAMED, False: "an opponent"})})
+    scene = scene.fillna(
+        {"player_name": scene["attacking"].map({True: UNNAMED, False: "an opponent"})}
+    )
     scene = scene.dropna(subset="x").infer_objects().sort_values("player_id", ignore_index=True)
     scene.attrs["view"] = frame.view[0][~np.isnan(frame.view[0, :, 0])].tolist()
     return scene
@@ -89,7 +91,9 @@ def load_moves(
             spans[at] = run
 
     missing = ["frame", "period", "time", "team_id", "player_id", "pitch_length", "pitch_width"]
-    rows = candidates.assign(**{name: known[name].array for name in missing if name not in candidates})
+    rows = candidates.assign(
+        **{name: known[name].array for name in missing if name not in candidates}
+    )
     films = _films(dataset, known, spans)
     return [
         Move(rows.iloc[at], _tracking(dataset, known.iloc[at], films[at], rates)) for at in spans
@@ -133,7 +137,7 @@ def _films(
 def _tracking(
     dataset: Dataset, row: pd.Series, film: pd.DataFrame, rates: pd.Series
 ) -> pd.DataFrame:
-    """The ball and those who were playing at the pass: a file can keep players who have gone off."""
+    """The ball and those playing at the pass, since a file can keep players who have gone off."""
     scene = load_scene(dataset, row)
     playing = scene.set_index(scene["player_id"].astype(str))
     ids = film["player_id"].astype(str)

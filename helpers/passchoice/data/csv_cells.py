@@ -58,8 +58,8 @@ def split(
             ),
             pyarrow.csv.ConvertOptions(
                 include_columns=wanted,
-include_missing_columns=True,
-column_types=dict.fromkeys(wanted, pa.string()),
+                include_missing_columns=True,
+                column_types=dict.fromkeys(wanted, pa.string()),
             ),
         )
     except pa.ArrowInvalid as error:

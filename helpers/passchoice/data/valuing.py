@@ -95,7 +95,10 @@ def _kept_values(
     inputs = [carrier, slot, pitch, matches, target, completed]
     numeric = [array for array in (*frames.arrays(), *inputs) if array.dtype != object]
     content = cache.digest([(a.shape, crc32(np.ascontiguousarray(a))) for a in numeric])
-    name, key = f"fits/{content}", cache.code_digest("values/*.py", "values/fitted/*", "spatial.py", "data/valuing.py")
+    name, key = (
+        f"fits/{content}",
+        cache.code_digest("values/*.py", "values/fitted/*", "spatial.py", "data/valuing.py"),
+    )
     if kept := cache.read(name, key):
         return kept
 

@@ -53,13 +53,16 @@ def nothing_is_missing(
         "option with passing_option_at_pass_moment true": not rivals[OF_OPTIONS[0]].any(),
     }
     if any(absent.values()):
-        raise DataError(f"{files.events} has no {max(absent, key=absent.__getitem__)}. {WHOLE_EXPORT}")
+        raise DataError(
+            f"{files.events} has no {max(absent, key=absent.__getitem__)}. {WHOLE_EXPORT}"
+        )
     for name, decimals in TOO_FEW_DECIMALS.items():
         values = events[name].dropna().to_numpy()
         if np.allclose(values, values.round(decimals), rtol=0, atol=1e-9):
             raise DataError(
                 f"{files.events} has {name} rounded to {decimals} decimals or fewer, which "
-                f"changes the verdicts. A spreadsheet saves numbers as it shows them. {WHOLE_EXPORT}"
+                f"changes the verdicts. A spreadsheet saves numbers as it shows them. "
+                f"{WHOLE_EXPORT}"
             )
 
 
