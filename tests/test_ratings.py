@@ -9,7 +9,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import passchoice as pc
 from passchoice.export import write_table
-from passchoice.ratings import ROLE_OF, describe_focus, focus, ranked
+from passchoice.ratings import ROLE_OF, describe_focus, focus, ranked, role_of
 from passchoice.simulate import read_truth
 
 
@@ -165,8 +165,12 @@ def test_ranking_needs_both_floors_and_uses_the_shrunken_rating():
     assert ranked(ratings, pc.Settings(min_passes=1000)).empty
 
 
-def test_the_midfield_is_split_as_in_the_study():
-    assert {p for p, role in ROLE_OF.items() if role == "Attacking midfielder"} == {"AM", "CM"}
+def test_left_and_right_midfielders_are_wingers_only_as_published():
+    table = pd.DataFrame({"position": ["LM", "RM", "AM", "LDM", "LW"]})
+    midfield = ["Attacking midfielder", "Defensive midfielder", "Winger"]
+    assert role_of(table).tolist() == ["Attacking midfielder"] * 2 + midfield
+    published = table.assign(position_group=["winger", "winger", "midfield", "midfield", "winger"])
+    assert role_of(published).tolist() == ["Winger"] * 2 + midfield
     assert len(set(ROLE_OF.values())) == 6
 
 

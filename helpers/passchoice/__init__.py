@@ -31,6 +31,7 @@ _MODULES = {
     "cross_validate": "models.validation",
     "rate": "ratings",
     "with_expected": "ratings",
+    "pressure_gap": "ratings",
     "sweep": "sweeps",
     "open_chapter": "chapter",
     "agree": "page",

@@ -4,21 +4,27 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from passchoice.columns import modelled
 from passchoice.errors import PassChoiceError
 from passchoice.models.design import require
 from passchoice.models.scoring import Z_95, Estimate
+from passchoice.ratings.measures import EXPECTED, numbers, observed, outcome_of, rated_rows
 from passchoice.shrinkage import true_spread
 
 
-def gains(passes: pd.DataFrame) -> pd.Series:
-    """Return each pass's part in a rating: 1 for the best option or else 0, minus `expected`."""
-    require(passes, ["suboptimal", "expected"])
-    return (1 - passes["suboptimal"].astype(float) - passes["expected"]).rename("gain")
+def gains(passes: pd.DataFrame, measure: str = "best") -> pd.Series:
+    """Return each pass's part in a rating: its score minus what `with_expected` expected of it.
+
+    By default the score is 1 for the best option and 0 for any other.
+    """
+    require(passes, [outcome_of(measure), EXPECTED[measure]], "with_expected")
+    gain = observed(passes, measure) - numbers(passes, EXPECTED[measure])
+    return pd.Series(gain, index=passes.index, name="gain")
 
 
-def split_half(passes: pd.DataFrame, by: str = "player_id", fewest: int = 20) -> pd.DataFrame:
-    """Rate everyone twice: on his first, third, fifth... matches, and on the others.
+def split_half(
+    passes: pd.DataFrame, by: str = "player_id", fewest: int = 20, measure: str = "best"
+) -> pd.DataFrame:
+    """Rate everyone twice: on their first, third, fifth... matches, and on the others.
 
     Whole matches alternate, so that one good afternoon cannot count in both halves.
 
@@ -26,10 +32,15 @@ def split_half(passes: pd.DataFrame, by: str = "player_id", fewest: int = 20) ->
         The raw ratings `odd` and `even`, and `odd_passes` and `even_passes`, for those with at
         least `fewest` passes in each half.
     """
-    rows = modelled(passes)
+    rows = rated_rows(passes, measure)
     require(rows, [by, "match_id"])
-    order = [by, "date", "match_id"] if "date" in rows else [by, "match_id"]
-    matches = gains(rows).groupby([rows[key] for key in order], observed=True).agg(["sum", "size"])
+    dated = "date" in rows and rows["date"].notna().all()
+    order = [by, "date", "match_id"] if dated else [by, "match_id"]
+    matches = (
+        gains(rows, measure)
+        .groupby([rows[key] for key in order], observed=True)
+        .agg(["sum", "size"])
+    )
     is_even = matches.groupby(level=0, observed=True).cumcount() % 2 == 1
     halves: dict[str, pd.Series] = {}
     for name, part in [("odd", matches[~is_even]), ("even", matches[is_even])]:

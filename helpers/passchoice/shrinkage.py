@@ -53,6 +53,8 @@ def plausible_spreads(
     estimates: pd.Series, se: pd.Series, centre: float | None = None
 ) -> np.ndarray:
     """Return values of the spread that are equally likely given the estimates, smallest first."""
+    if not _usable(estimates, se)[0].any():
+        return np.full(DRAWS, np.nan)
     candidates, fit = _log_likelihoods(estimates, se, centre)
     return _quantiles(candidates, fit, (np.arange(DRAWS) + 0.5) / DRAWS)
 
@@ -93,13 +95,12 @@ def _log_likelihoods(
     errors = np.sqrt(noise)
     candidates = np.geomspace(np.median(errors) / 1000, 3 * (seen + errors.max()), CANDIDATES)
 
-    def fit(spread: float) -> float:
-        variance = spread**2 + noise
-        middle, middle_variance = _centre(value, variance, centre)
-        misfit = np.sum(np.log(variance) + (value - middle) ** 2 / variance)
-        return -0.5 * (misfit if centre is not None else misfit - np.log(middle_variance).sum())
-
-    return candidates, np.array([fit(spread) for spread in candidates])
+    variance = candidates[:, None] ** 2 + noise
+    middle, middle_variance = _centre(value, variance, centre)
+    misfit = np.sum(np.log(variance) + (value - middle) ** 2 / variance, axis=1)
+    if centre is None:
+        misfit -= np.log(middle_variance).ravel()
+    return candidates, -misfit / 2
 
 
 def _quantiles(candidates: np.ndarray, fit: np.ndarray, levels: np.ndarray) -> np.ndarray:

@@ -85,7 +85,7 @@ def with_stakes(passes: pd.DataFrame) -> pd.DataFrame:
     """Add two predictors, where the table has what they are made from.
 
     `goal_distance` is from the best option to the centre of the goal, in metres. `blind_chance` is
-    the chance of finding him by picking a realistic option at random.
+    the chance of finding it by picking a realistic option at random.
     """
     if {"pitch_length", "best_x", "best_y"} <= set(passes.columns):
         to_go = passes["pitch_length"] / 2 - passes["best_x"]

@@ -1,6 +1,4 @@
-"""Gradient-boosted trees with isotonic calibration: the benchmark, and the expected rate."""
-
-from __future__ import annotations
+"""Gradient-boosted trees with isotonic calibration: the study's benchmark and expectation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +9,7 @@ import pandas as pd
 
 from passchoice.cache import remembered
 from passchoice.columns import PREDICTORS
-from passchoice.models.design import read_predictors, training_table
+from passchoice.models.design import or_default, read_predictors, training_table
 from passchoice.models.folds import match_folds
 from passchoice.models.scoring import calibration
 
@@ -84,7 +82,7 @@ def fit_xgboost(passes: pd.DataFrame, predictors: Sequence[str] | None = None) -
         passes: A pass table. Rows that have `excluded` are left out.
         predictors: By default all 20.
     """
-    predictors = list(dict.fromkeys(PREDICTORS if predictors is None else predictors))
+    predictors = list(dict.fromkeys(or_default(passes, predictors, PREDICTORS)))
     labels = ["match_id"] if "match_id" in passes else []
     return _fit(training_table(passes, predictors, labels), predictors)
 

@@ -4,8 +4,6 @@ Each option has a utility, and its chance is exp(utility) as a share of the pass
 conditional logit the utility is a weighted sum of terms; the boosted model adds trees to that sum.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -77,7 +75,7 @@ def fit_choice(
 
     Args:
         options: An option table. Passes that have `excluded` are left out, and so are those whose
-            target was not open, since he is in the table only because he was chosen.
+            target was not open, since it is in the table only because it was chosen.
         model: "logit" for a conditional logit, or "boosted" to add trees to it.
         terms: Names from `choice_terms.TERMS` (by default all ten) or numeric columns of your own.
     """

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import joblib
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -20,7 +19,7 @@ from passchoice.models.choice import (
 )
 from passchoice.models.choice_terms import term_values
 from passchoice.models.design import require
-from passchoice.models.folds import match_folds
+from passchoice.models.folds import each_fold, match_folds
 from passchoice.models.scoring import Estimate, influence_interval
 from passchoice.settings import Settings
 
@@ -52,15 +51,11 @@ def _fit_folds(
     model: str,
 ) -> np.ndarray:
     def fit_and_predict(held: np.ndarray) -> None:
-        try:
-            fit = fit_arrays(X[~held], chosen[~held], number[~held], terms, model)
-        except TooLittleData as error:
-            raise TooLittleData(f"Too little is left when a fold is held out. {error}") from None
+        fit = fit_arrays(X[~held], chosen[~held], number[~held], terms, model)
         utility[held] = fit.utility(X[held])
 
     utility = np.empty(len(X))
-    jobs = (joblib.delayed(fit_and_predict)(fold == k) for k in np.unique(fold))
-    joblib.Parallel(n_jobs=-1 if model == "boosted" else 1, require="sharedmem")(jobs)
+    each_fold(fit_and_predict, fold, threads=model == "boosted")
     return utility
 
 
@@ -69,7 +64,7 @@ def score_choices(options: pd.DataFrame, chance: pd.Series) -> pd.DataFrame:
 
     Returns:
         By `match_id` and `event_id`: `named`, 1 if the target was the likeliest option (shared if
-        he tied), and `log_loss`, minus the log of the chance that he was given.
+        it tied), and `log_loss`, minus the log of the chance that it was given.
     """
     rows, p = _with_chances(options, chance)
     number, chosen = pass_numbers(rows), flag(rows, "chosen")

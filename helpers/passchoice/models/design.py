@@ -1,7 +1,5 @@
 """From the pass table to the numbers that a model is fitted on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +10,8 @@ from passchoice.columns import CATEGORIES, FEWEST_PASSES, FLAGS, NUMERIC, modell
 from passchoice.errors import DataError, TooLittleData
 
 FEWEST_OF_EACH_OUTCOME = 5
+# Even if they are stored as categories, as some ways of saving a table do.
+ALWAYS_NUMBERS = {"suboptimal", "chosen", "open", "realistic", "under_pressure", *FLAGS}
 
 
 def read_predictors(passes: pd.DataFrame, predictors: Sequence[str]) -> pd.DataFrame:
@@ -19,6 +19,15 @@ def read_predictors(passes: pd.DataFrame, predictors: Sequence[str]) -> pd.DataF
     require(passes, predictors)
     columns = {name: _read_column(passes[name]) for name in predictors}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(passes)))
+
+
+def or_default(
+    passes: pd.DataFrame, predictors: Sequence[str] | None, default: Sequence[str]
+) -> list[str]:
+    """Return the predictors asked for, or else the default ones but for any the source lacks."""
+    if predictors is not None:
+        return list(predictors)
+    return [name for name in default if name not in passes or passes[name].notna().any()]
 
 
 def training_table(
@@ -81,9 +90,11 @@ def _read_column(column: pd.Series) -> np.ndarray | pd.Categorical:
     if column.name in CATEGORIES:
         return read_labels(column).set_categories(list(CATEGORIES[column.name]))
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array
+        if column.name not in ALWAYS_NUMBERS:
+            return column.array
+        column = column.astype(object)
     try:
-        values = column.astype("float64").to_numpy()
+        values = column.to_numpy("float64", na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise DataError(
             f"`{column.name}` must hold numbers or true/false ({error}). "

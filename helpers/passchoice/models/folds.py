@@ -1,9 +1,12 @@
 """Splitting passes so that a model is scored on football it has not seen."""
 
+from collections.abc import Callable
+
+import joblib
 import numpy as np
 import pandas as pd
 
-from passchoice.errors import DataError
+from passchoice.errors import DataError, TooLittleData
 from passchoice.models.design import read_labels, require
 
 FOLDS = 5
@@ -27,6 +30,15 @@ def match_folds(table: pd.DataFrame, count: int = FOLDS) -> pd.Series:
     else:
         raise DataError("One match is split by time, so the table needs `frame` in every row.")
     return pd.Series(fold, index=table.index, name="fold")
+
+
+def each_fold[T](fit: Callable[[np.ndarray], T], fold: np.ndarray, threads: bool) -> list[T]:
+    """Call `fit` with each fold's rows marked as held out, and return what it returns."""
+    jobs = (joblib.delayed(fit)(fold == k) for k in np.unique(fold))
+    try:
+        return joblib.Parallel(n_jobs=-1 if threads else 1, require="sharedmem")(jobs)
+    except TooLittleData as error:
+        raise TooLittleData(f"Too little is left when a fold is held out. {error}") from None
 
 
 def describe_folds(table: pd.DataFrame) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from passchoice.cache import remembered
 from passchoice.columns import LOCATION, PREDICTORS
 from passchoice.errors import PassChoiceError
-from passchoice.models.design import training_table
+from passchoice.models.design import or_default, training_table
 from passchoice.models.regression import Regression, fit_regression
 
 
@@ -22,13 +22,12 @@ def fit_gamm(
 
     Args:
         passes: A pass table. Rows that have `excluded` are left out.
-        predictors: By default all 20. The smooth of `carrier_x` and `carrier_y` is always there.
+        predictors: By default all 20, or those that the source has. The smooth of `carrier_x` and
+            `carrier_y` is always there.
         groups: The column or columns that each get a normal random intercept, such as
             `["player_id", "opponent_id"]`.
     """
-    predictors = list(
-        dict.fromkeys([*LOCATION, *(PREDICTORS if predictors is None else predictors)])
-    )
+    predictors = list(dict.fromkeys([*LOCATION, *or_default(passes, predictors, PREDICTORS)]))
     groups = [groups] if isinstance(groups, str) else list(groups)
     return _fit(training_table(passes, predictors, groups), predictors, groups)
 

@@ -13,8 +13,6 @@ A pass has one carrier, so the players' part of the equations is diagonal. Elimi
 system of about forty unknowns, however many players there are.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

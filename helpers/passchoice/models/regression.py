@@ -1,7 +1,5 @@
 """The fitted model that the GLM, GAM and GAMM share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Scores for predicted probabilities, with intervals that need no resampling."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 import numpy as np

@@ -5,8 +5,6 @@ energy is the sum of their squared coefficients: they can then be penalised exac
 random intercepts is, with one variance.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

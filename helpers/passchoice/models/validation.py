@@ -1,19 +1,16 @@
 """Cross-validation by match: every prediction comes from a model that never saw that match."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
-import joblib
 import numpy as np
 import pandas as pd
 
 from passchoice.cache import remembered
 from passchoice.columns import LOCATION, PREDICTORS, modelled
-from passchoice.errors import PassChoiceError, TooLittleData
+from passchoice.errors import PassChoiceError
 from passchoice.models.boosting import MOST_TREES, Boosted, boost
-from passchoice.models.design import check_outcomes, training_table
-from passchoice.models.folds import describe_folds, match_folds
+from passchoice.models.design import check_outcomes, or_default, training_table
+from passchoice.models.folds import describe_folds, each_fold, match_folds
 from passchoice.models.glm import GLM_PREDICTORS
 from passchoice.models.regression import Regression, fit_regression
 from passchoice.models.scoring import (
@@ -30,6 +27,7 @@ __all__ = [
     "auc",
     "calibration",
     "cross_validate",
+    "default_predictors",
     "describe_folds",
     "describe_held_out",
     "fold_models",
@@ -62,6 +60,11 @@ def held_out(
     return pd.Series(probability, index=_timeline(passes).index, name="p_suboptimal")
 
 
+def default_predictors(passes: pd.DataFrame, model: str = "xgboost") -> list[str]:
+    """Return the study's predictors for a model, without those that this table's source lacks."""
+    return or_default(passes, None, GLM_PREDICTORS if model.lower() == "glm" else PREDICTORS)
+
+
 def fold_models(
     passes: pd.DataFrame, model: str = "xgboost", predictors: Sequence[str] | None = None
 ) -> list[Model]:
@@ -69,8 +72,12 @@ def fold_models(
     return _folded(passes, model, predictors)[1]
 
 
-def cross_validate(passes: pd.DataFrame, models: Sequence[str] = MODELS) -> pd.DataFrame:
-    """Score the study's models on held-out matches.
+def cross_validate(
+    passes: pd.DataFrame,
+    models: str | Sequence[str] = MODELS,
+    predictors: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """Score the study's models on held-out matches, each with the study's or these predictors.
 
     Returns:
         One row a model. `auc`, `accuracy`, `precision` and `log_loss` are means over the folds in
@@ -80,8 +87,8 @@ def cross_validate(passes: pd.DataFrame, models: Sequence[str] = MODELS) -> pd.D
     outcome = training_table(passes, [])["suboptimal"].to_numpy()
     fold = match_folds(_timeline(passes)).to_numpy()
     rows = {}
-    for model in models:
-        predicted = held_out(passes, model).to_numpy()
+    for model in [models] if isinstance(models, str) else models:
+        predicted = held_out(passes, model, predictors).to_numpy()
         by_fold = [scores(outcome[fold == k], predicted[fold == k]) for k in np.unique(fold)]
         bins = calibration(outcome, predicted)
         gap = np.average((bins["observed"] - bins["predicted"]).abs(), weights=bins["passes"])
@@ -111,7 +118,7 @@ def _folded(
     if model not in map(str.lower, MODELS):
         raise PassChoiceError(f"There is no model {model!r}. Choose from {', '.join(MODELS)}.")
     if predictors is None:
-        predictors = GLM_PREDICTORS if model == "glm" else PREDICTORS
+        predictors = default_predictors(passes, model)
     if model in ("gam", "gamm"):
         predictors = [*LOCATION, *predictors]
     predictors = list(dict.fromkeys(predictors))
@@ -128,10 +135,7 @@ def _fit_folds(
 
     def fit_and_predict(held: np.ndarray) -> Model:
         train = table[~held]
-        try:
-            check_outcomes(train)
-        except TooLittleData as error:
-            raise TooLittleData(f"Too little is left when a fold is held out. {error}") from None
+        check_outcomes(train)
         fit: Model
         if model == "xgboost":
             fit = boost(train, predictors)
@@ -141,6 +145,4 @@ def _fit_folds(
         probability[held] = fit.predict(table[held])
         return fit
 
-    jobs = (joblib.delayed(fit_and_predict)(fold == k) for k in np.unique(fold))
-    fits = joblib.Parallel(n_jobs=-1 if model == "xgboost" else 1, require="sharedmem")(jobs)
-    return probability, fits
+    return probability, each_fold(fit_and_predict, fold, threads=model == "xgboost")

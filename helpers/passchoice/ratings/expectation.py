@@ -60,8 +60,8 @@ def with_expected(
     model, rows = model.lower(), rated_rows(passes, measure)
     if model == "gamm" or {"player_id", "player_name"} & set(predictors or ()):
         raise PassChoiceError(
-            "A model that knows the player would expect their own habits of them, and rate everyone "
-            'as average. Use "choice", "xgboost", "gam" or "glm", without the player as a predictor.'
+            "A model that knows the player would expect their own habits, and rate everyone as "
+            'average. Use "choice", "xgboost", "gam" or "glm", without the player as a predictor.'
         )
     if model == "choice":
         expected = Expectation.on(rows, measure, predictors).held_out(observed(rows, measure))

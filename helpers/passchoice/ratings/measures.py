@@ -16,11 +16,16 @@ EXPECTED = {"best": "expected", "decision": "expected_decision", "execution": "e
 LEAST_CHANCE = 0.005  # nothing in football is certain
 
 
-def rated_rows(passes: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """Return the passes that a measure judges: for "best" the modelled, else all that have it."""
+def outcome_of(measure: str) -> str:
+    """Return the pass table's column for a measure."""
     if measure not in OUTCOME:
         raise PassChoiceError(f"There is no measure {measure!r}. Choose from {', '.join(OUTCOME)}.")
-    require(passes, [OUTCOME[measure]])
+    return OUTCOME[measure]
+
+
+def rated_rows(passes: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Return the passes that a measure judges: for "best" the modelled, else all that have it."""
+    require(passes, [outcome_of(measure)])
     rows = modelled(passes) if measure == "best" else passes[passes[OUTCOME[measure]].notna()]
     if rows.empty:
         kind = "modelled pass" if measure == "best" else f"pass with `{OUTCOME[measure]}`"
@@ -71,8 +76,8 @@ class Chance:
 class Loss:
     """A pass that gives up some value. The situation moves it from the `usual`, in `stake`s.
 
-    Stakes near goal are a hundred times those in defence, which is what skews `value_lost`. Measured
-    in its own stake, one pass is as noisy as another.
+    Stakes near goal are a hundred times those in defence, which is what skews `value_lost`.
+    Measured in its own stake, one pass is as noisy as another.
     """
 
     usual: np.ndarray

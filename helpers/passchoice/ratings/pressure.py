@@ -9,22 +9,25 @@ from scipy.special import ndtri
 from passchoice.errors import DataError, PassChoiceError, TooLittleData
 from passchoice.models.design import require
 from passchoice.models.scoring import Z_95
-from passchoice.ratings.compare import groups, with_keys
+from passchoice.ratings.compare import groups, picked, with_keys
 from passchoice.ratings.expectation import expected_for
 from passchoice.ratings.intervals import Luck, around, averaging
-from passchoice.ratings.measures import numbers
-from passchoice.shrinkage import shrink
+from passchoice.ratings.measures import numbers, rated_rows
+from passchoice.shrinkage import plausible_spreads, shrink
 
 
 def pressure_gap(
-    passes: pd.DataFrame, by: str | Sequence[str] = "player_id", measure: str = "best"
+    passes: pd.DataFrame,
+    by: str | Sequence[str] = "player_id",
+    league: pd.DataFrame | None = None,
+    measure: str = "best",
 ) -> pd.DataFrame:
     """Find who suffers less from pressure than everybody does, and who more.
 
     Args:
-        passes: A pass table with `under_pressure`. Give it the whole league, which sets what
-            pressure does to everybody, and pick players from the result.
+        passes: A pass table with `under_pressure`.
         by: The column or columns that define a group, as for `rate`.
+        league: The larger table that `passes` was picked from, which then stands for everybody.
         measure: "best", "decision" or "execution", as for `rate`.
 
     Returns:
@@ -35,27 +38,36 @@ def pressure_gap(
         It is missing for a group that lacks either kind of pass.
     """
     keys = [by] if isinstance(by, str) else list(by)
-    require(passes, ["under_pressure"])
-    rows = expected_for(with_keys(passes, keys), measure, keys)
-    state = numbers(rows, "under_pressure")
+    pool = passes if league is None else league
+    require(pool, ["under_pressure"])
+    luck = Luck.of(expected_for(with_keys(pool, keys), measure, keys), measure)
+    gaps = peers = _gaps(luck, keys)
+    if league is not None:
+        gaps = _gaps(luck, keys, picked(rated_rows(passes, measure), luck.rows))
+    spreads = plausible_spreads(peers["gap"], peers["se"], centre=0)
+    return gaps.join(shrink(gaps["gap"], gaps["se"], 0, spreads))
+
+
+def _gaps(luck: Luck, keys: list[str], among: np.ndarray | None = None) -> pd.DataFrame:
+    state = numbers(luck.rows, "under_pressure")
     if not np.isin(state[~np.isnan(state)], [0, 1]).all():
         raise DataError("`under_pressure` must be true or false (or 1 or 0).")
     pressed, free = state == 1, state == 0
     if not (pressed.any() and free.any()):
         raise TooLittleData("A gap needs passes both under pressure and free. Use more matches.")
 
-    luck = Luck.of(rows, measure)
-    table, group = groups(rows, keys)
+    table, group = groups(luck.rows, keys, among)
     means, everybody = [], []
-    for name, among in {"pressed": pressed, "free": free}.items():
-        means.append(averaging(group, len(table), among))
-        everybody.append(among / among.sum())
-        count = table[f"{name}_passes"] = np.bincount(group, among).astype(int)
-        table[name] = np.where(count, means[-1] @ luck.gains - luck.gains[among].mean(), np.nan)
+    for name, kind in {"pressed": pressed, "free": free}.items():
+        own = kind & (group >= 0)
+        means.append(averaging(group, len(table), own))
+        everybody.append(kind / kind.sum())
+        count = table[f"{name}_passes"] = np.bincount(group[own], minlength=len(table))
+        table[name] = np.where(count, means[-1] @ luck.gains - luck.gains[kind].mean(), np.nan)
     gap = table["pressed"] - table["free"]
     se = luck.se(means[0] - means[1], common=everybody[0] - everybody[1])
     table = table.join(around(gap, np.where(gap.isna(), np.nan, se)))
-    return table.rename(columns={"value": "gap"}).join(shrink(gap, table["se"], centre=0))
+    return table.rename(columns={"value": "gap"})
 
 
 def passes_to_tell(gaps: pd.DataFrame, size: float, power: float = 0.8) -> float:
