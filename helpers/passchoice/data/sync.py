@@ -36,7 +36,7 @@ class Releases(NamedTuple):
 def synchronise(
     film: Film, logged: np.ndarray, passers: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each pass's row of the film, and whether the tracking bears it out.
+    """Each pass's moment on the film's clock, and whether the tracking bears it out.
 
     Args:
         film: The tracking.
@@ -44,8 +44,7 @@ def synchronise(
         passers: Each passer's slot.
     """
     if film.moves and not film.has_ball:
-        rows = film.nearest(logged)
-        return rows, np.abs(film.clock[rows] - logged) <= film.step
+        return logged, np.ones(len(logged), bool)  # there is nothing to go by
     releases = (_releases if film.moves else _stills)(film, np.unique(passers))
     own = [releases[passer] for passer in passers]
     gaps = [film.clock[rows] - moment for (rows, _), moment in zip(own, logged, strict=True)]
@@ -61,7 +60,7 @@ def synchronise(
         near = np.abs(late) <= WINDOW
         choices.append(Releases(rows[near], gains[near]))
     rows = _in_order(choices)
-    return np.where(rows < 0, film.nearest(logged + shifts), rows), rows >= 0
+    return np.where(rows < 0, logged + shifts, film.clock[rows]), rows >= 0
 
 
 def _releases(film: Film, slots: np.ndarray) -> dict[int, Releases]:

@@ -6,10 +6,11 @@ import functools
 import numpy as np
 from numpy.typing import ArrayLike
 
+from passchoice.data.schema import VELOCITY_SECONDS
+
 BALL = -1  # the last slot
 PERIOD = 100_000.0  # seconds between kick-offs on the film's clock, so that periods never touch
 SLOWEST_STEP = 1.0  # seconds; frames further apart than this are stills
-VELOCITY_SECONDS = 0.5
 
 
 def clock(period: ArrayLike, time: ArrayLike) -> np.ndarray:
@@ -25,26 +26,44 @@ class Film:
         numbers: The provider's number for each frame.
         clock: Each frame's moment, as `clock` gives it.
         places: (frames, slots, 2), in metres. A slot is a player, or the ball; NaN where unseen.
+        stills: Is it known to hold only the frames of the passes?
     """
 
     numbers: np.ndarray
     clock: np.ndarray
     places: np.ndarray
+    stills: bool = False
 
     @functools.cached_property
     def step(self) -> float:
         """The usual seconds between frames."""
         return float(np.median(np.diff(self.clock))) if len(self.clock) > 1 else np.inf
 
-    @property
+    @functools.cached_property
+    def periods(self) -> np.ndarray:
+        """Each frame's period."""
+        return np.round(self.clock / PERIOD).astype(int)
+
+    @functools.cached_property
     def moves(self) -> bool:
         """Is it a moving picture, and not just the frames of the passes?"""
-        return self.step < SLOWEST_STEP + 1e-3
+        if self.stills or self.step > SLOWEST_STEP + 1e-3:
+            return False
+        return bool(np.mean(np.abs(np.diff(self.clock) / self.step - 1) < 0.35) > 0.6)
 
     @functools.cached_property
     def has_ball(self) -> bool:
         """Can the ball be followed from frame to frame?"""
-        return self.moves and not np.isnan(self.places[:, BALL, 0]).all()
+        seen = ~np.isnan(self.places[:, BALL, 0])
+        return self.moves and bool((seen[1:] & seen[:-1]).sum() > seen.sum() / 2)
+
+    @property
+    def frame_rate(self) -> float:
+        """Frame numbers a second, which is more than frames a second if some are left out."""
+        apart = max(min(len(self.clock) // 4, 250), 1) if self.moves else 1
+        numbers, seconds = (row[apart:] - row[:-apart] for row in (self.numbers, self.clock))
+        rates = (numbers / seconds)[(seconds < PERIOD / 2) & (numbers > 0)]
+        return round(float(np.median(rates)), 2) if len(rates) else 1.0
 
     def nearest(self, moments: np.ndarray) -> np.ndarray:
         """The row of the frame that is closest to each moment."""
