@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from passchoice.data import skillcorner
+from passchoice.data import skillcorner, tables
 from passchoice.data.schema import Found
 from passchoice.errors import DataError
 
@@ -37,7 +37,7 @@ def find_matches(folder: Path) -> Found:
 
 def is_match_file(path: Path) -> bool:
     """Would a file of this name be taken for one of a match's own?"""
-    return any(skillcorner.find([path]))
+    return any(skillcorner.find([path])) or tables.is_table(path)
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -232,7 +232,7 @@ def _space(passes: Any, frames: Frames, tracked: pa.Array) -> dict[str, Any]:
 
 def _slot(ids: np.ndarray, wanted: Any) -> np.ndarray:
     """Where each pass's frame lists this player; -1 if it does not."""
-    wanted = pd.Series(wanted)
+    wanted = pd.Series(wanted, dtype=object)
     known = wanted.notna().to_numpy()
     found = ids == wanted.to_numpy(ids.dtype, na_value=-1)[:, None]
     return np.where(found.any(axis=1) & known, found.argmax(axis=1), -1).astype(np.int8)
