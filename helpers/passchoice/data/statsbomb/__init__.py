@@ -1,0 +1,74 @@
+"""StatsBomb 360: events, each with a freeze frame of the unnamed players whom the camera saw."""
+
+import dataclasses
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from passchoice.data.schema import Extract, Found, Id, Source
+from passchoice.data.statsbomb.formats import Fixture, read_list
+from passchoice.errors import DataError
+
+LAYOUT = (
+    "StatsBomb's three files a match, plain or gzipped: "
+    "events/<id>.json; lineups/<id>.json; three-sixty/<id>.json"
+)
+LOGO = "img/SB - Icon Lockup - Colour positive.png"
+_NAME = re.compile(r"(\d{1,12})\.json(\.gz)?", re.I)
+
+
+@dataclasses.dataclass(frozen=True)
+class MatchFiles(Source):
+    """One match's files. Most published matches have no `frames`; `season` is its list."""
+
+    match_id: int
+    events: Path
+    lineups: Path
+    frames: Path | None
+    season: Path | None
+
+    def read(self) -> Extract:
+        from passchoice.data.statsbomb.extract import extract_match
+
+        return extract_match(self)
+
+
+def find(paths: list[Path]) -> Found:
+    """Every copy of each match among these files, and what each of the others lacks."""
+    found: dict[int, dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
+    lists = []
+    for path in paths:
+        if name := _NAME.fullmatch(path.name):
+            if (kind := path.parent.name.lower()) in ("events", "lineups", "three-sixty"):
+                found[int(name[1])][kind].append(path)
+            elif kind.isdecimal() and path.parent.parent.name.lower() == "matches":
+                lists.append(path)
+    seasons = {match_id: path for path in lists if found for match_id in _listed(path)}
+
+    matches: dict[Id, list[Source]] = {}
+    incomplete: dict[Id, str] = {}
+    for match_id, files in sorted(found.items()):
+        present = next(iter(files.values()))[0]
+        if missing := [kind for kind in ("events", "lineups") if kind not in files]:
+            wanted = " and ".join(f"{kind}/{match_id}.json" for kind in missing)
+            incomplete[match_id] = f"{present} cannot be read alone. Add {wanted}."
+            continue
+        kinds = files["events"], files["lineups"], files["three-sixty"] or [None]
+        matches[match_id] = [
+            MatchFiles(match_id, *(own[copy % len(own)] for own in kinds), seasons.get(match_id))  # type: ignore[arg-type,call-arg]
+            for copy in range(max(map(len, kinds)))
+        ]
+    return matches, incomplete
+
+
+def logo(folder: Path) -> Path | None:
+    """StatsBomb's logo, which it asks every publication to carry, if it came with the data."""
+    places = (folder / LOGO, folder.parent / LOGO)
+    return next((path for path in places if path.is_file() and path.stat().st_size), None)
+
+
+def _listed(path: Path) -> list[int]:
+    try:
+        return [fixture.match_id for fixture in read_list(path, Fixture)]
+    except DataError as error:
+        raise DataError(f"{error} Or remove it, and do without the matches' dates.") from error
