@@ -144,9 +144,12 @@ def test_time_on_the_ball(match, read):
     match.play(34, 205)  # lost, and won back
     match.add("Ball Receipt*", 40, 206)
     match.play(70, 206, said={"type": "Free Kick"})
+    match.add("Ball Receipt*", 0.2, 207)  # its clock has started again
+    match.add("Carry", 71, 207)
+    match.play(73, 207)
     passes = read(match).passes
-    assert passes["duration"].tolist() == [3.5, 0, 0, 1.25, 1, 0]
-    assert passes["one_touch"].tolist() == [False, True, True, False, False, True]
+    assert passes["duration"].tolist() == [3.5, 0, 0, 1.25, 1, 0, 2]
+    assert passes["one_touch"].tolist() == [False, True, True, False, False, True, False]
     assert passes["space_at_reception"][0] == pytest.approx(7)
 
 

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from passchoice.data.schema import Extract, Found, Id, Source
+from passchoice.data.schema import Extract, Found, Id, Source, Terms
 from passchoice.data.statsbomb.formats import Fixture, read_list
 from passchoice.errors import DataError
 
@@ -13,7 +13,8 @@ LAYOUT = (
     "StatsBomb's three files a match, plain or gzipped: "
     "events/<id>.json; lineups/<id>.json; three-sixty/<id>.json"
 )
-LOGO = "img/SB - Icon Lockup - Colour positive.png"
+LOGO = "img/SB - Icon Lockup - Colour positive.png"  # where the open data keeps it
+OWN_LOGO = "statsbomb-logo.png"
 _NAME = re.compile(r"(\d{1,12})\.json(\.gz)?", re.I)
 
 
@@ -26,6 +27,16 @@ class MatchFiles(Source):
     lineups: Path
     frames: Path | None
     season: Path | None
+
+    def terms(self) -> Terms:
+        data = self.events.parent.parent
+        places = (folder / name for folder in (data, data.parent) for name in (OWN_LOGO, LOGO))
+        return Terms(
+            "StatsBomb's open data may not be redistributed, or used commercially.",
+            logo=next((path for path in places if path.is_file() and path.stat().st_size), None),
+            without_logo="StatsBomb asks for its logo on anything that you share: save it from "
+            f"StatsBomb's media pack as {OWN_LOGO} beside the events folder, and make this again.",
+        )
 
     def read(self) -> Extract:
         from passchoice.data.statsbomb.extract import extract_match
@@ -59,12 +70,6 @@ def find(paths: list[Path]) -> Found:
             for copy in range(max(map(len, kinds)))
         ]
     return matches, incomplete
-
-
-def logo(folder: Path) -> Path | None:
-    """StatsBomb's logo, which it asks every publication to carry, if it came with the data."""
-    places = (folder / LOGO, folder.parent / LOGO)
-    return next((path for path in places if path.is_file() and path.stat().st_size), None)
 
 
 def _listed(path: Path) -> list[int]:

@@ -13,9 +13,7 @@ from passchoice.data.statsbomb.formats import Event, Frame, Seen
 
 LENGTH, WIDTH = 105.0, 68.0  # metres; the files do not give the real pitch's
 SAME_PLAYER = 3.0  # yards from the logged place, within which an unmarked teammate is the passer
-ASTRAY = (
-    20.0  # yards between the logged passer and the one in view, past which it is another moment
-)
+ASTRAY = 20.0  # yards from the logged place, past which the frame is of another moment
 
 # A teammate's claim to be the target is the degrees off the line of the pass, plus so many for
 # each metre away, up to FAR. The lowest wins, unless even that is over LOOSEST.

@@ -8,8 +8,12 @@ from typing import NamedTuple
 from passchoice.data.statsbomb.formats import Event
 
 SHOT_WITHIN = 10.0  # seconds
+EARLY = 5.0  # seconds by which events may be out of order before we distrust their clock
 # After these the ball is nobody's until it is received, recovered or carried again.
-LETTING_GO = {"Pass", "Shot", "Clearance", "Miscontrol", "Dispossessed", "Half End"}
+LETTING_GO = {
+    *("Pass", "Shot", "Clearance", "Miscontrol", "Dispossessed"),
+    *("Referee Ball-Drop", "Half End"),
+}
 
 
 class Play(NamedTuple):
@@ -24,7 +28,7 @@ class Play(NamedTuple):
 def plays(events: list[Event]) -> Iterator[Play]:
     """Every pass among a match's events, which must be in order."""
     goals: Counter[int] = Counter()
-    held = None
+    held, let_go = None, (0, 0.0)
     for event in events:
         kind = event.type.name
         own = held if held and held.player.id == event.player.id else None
@@ -33,7 +37,9 @@ def plays(events: list[Event]) -> Iterator[Play]:
             start = own if own and not event.pass_.type.name else event
             yield Play(event, start, goals[event.team.id], goals.total() - goals[event.team.id])
         if kind in LETTING_GO:
-            held = None
+            held, let_go = None, (event.period, event.seconds)
+        elif (event.period, event.seconds + EARLY) < let_go:
+            pass  # the clock of a receipt near the whistle can start again from zero
         elif kind == "Carry":
             held = own or event
         elif kind in ("Ball Receipt*", "Ball Recovery") and not event.ball_receipt.outcome.name:
