@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import io
 import threading
 from collections import Counter, defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,11 +10,13 @@ from urllib.parse import quote
 
 import pandas as pd
 import pytest
+from PIL import Image
 from tiny_360 import fixture, ordinary, write_json
 from tiny_match import TinyMatch
 
 import passchoice as pc
 from passchoice.cli import main
+from passchoice.credit import notice
 from passchoice.data import fetch, statsbomb
 from passchoice.data.statsbomb import published
 
@@ -148,14 +151,18 @@ def season(serve, tmp_path):
 
 
 def test_a_season_is_downloaded_once_after_its_terms(season, capsys):
-    season.files[f"/sb/{quote(statsbomb.LOGO)}"] = b"a picture"
+    Image.new("RGB", (600, 100), "red").save(logo := io.BytesIO(), "png")
+    season.files[f"/sb/{quote(statsbomb.LOGO)}"] = logo.getvalue()
     passes = pc.load_passes("statsbomb:5/6")
     pd.testing.assert_frame_equal(passes, pc.load_passes(season.folder))
     assert capsys.readouterr().err.startswith(published.TERMS)
     assert main(["fetch", "statsbomb:5/6"]) == 0
     assert not capsys.readouterr().err
     assert set(season.asked.values()) == {1}
-    assert statsbomb.logo(published.fetch_season("statsbomb:5/6")).read_bytes() == b"a picture"
+    dataset = pc.open_dataset("StatsBomb:5/6")
+    assert (dataset.source, dataset.name) == ("statsbomb:5/6", "statsbomb-5-6")
+    assert dataset.is_private
+    assert 'alt="StatsBomb logo"' in notice(dataset)
 
 
 def test_the_list_shows_the_seasons_with_frames(season, capsys):
@@ -189,7 +196,7 @@ def test_a_match_published_without_usable_frames_is_left_out(season, content, me
         assert list(dataset.files) == [1]
         assert message in dataset.skipped[2]
     assert season.asked[FRAMES] == 1
-    assert statsbomb.logo(dataset.folder) is None
+    assert "<img" not in notice(dataset)
 
 
 @pytest.mark.parametrize("fault", [503, "sign-in", "unlabelled page", "drop"])

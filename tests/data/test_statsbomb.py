@@ -1,6 +1,8 @@
 """The StatsBomb reader, on matches worked by hand and on one real one."""
 
+import base64
 import gzip
+import io
 import json
 import shutil
 
@@ -8,9 +10,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from kloppy_files import STATSBOMB_MATCH, statsbomb_folder
-from tiny_360 import Tiny360, fixture, ordinary, write_json
+from PIL import Image
+from tiny_360 import WHOLE_PITCH, Tiny360, fixture, ordinary, write_json
 
 import passchoice as pc
+from passchoice.credit import notice
 from passchoice.data.statsbomb import formats, freeze
 from passchoice.errors import DataError
 
@@ -257,6 +261,48 @@ def test_a_file_that_expands_past_the_limit_is_refused(tmp_path, monkeypatch):
     )
     with pytest.raises(DataError, match="more than 2 MB"):
         pc.open_dataset(tmp_path)
+
+
+def test_a_clone_names_its_corrupt_matches_but_not_all_its_frameless_ones(tmp_path, capsys):
+    for match_id in range(101, 116):
+        ordinary(match_id).write(tmp_path)
+    for match_id in range(102, 115):
+        (tmp_path / f"three-sixty/{match_id}.json").unlink()
+    (tmp_path / "three-sixty/115.json").write_text("[{")
+    assert set(pc.load_passes(tmp_path)["match_id"]) == {101}
+    said = capsys.readouterr().err
+    assert said.count("no 360 frames") == 10
+    assert "And 3 more for the same reason" in said
+    assert "115.json is corrupt" in said
+
+
+def test_a_page_carries_the_name_the_terms_and_the_logo(tmp_path):
+    dataset = pc.open_dataset(ordinary().write(tmp_path / "data"))
+    assert "Data: StatsBomb." in notice(dataset)
+    assert "statsbomb-logo.png" in notice(dataset)
+
+    logo = tmp_path / "data/statsbomb-logo.png"
+    Image.new("RGB", (3000, 500), "red").save(logo)
+    html = notice(dataset)
+    assert "may not be redistributed" in html and "statsbomb-logo.png" not in html
+    shown = Image.open(io.BytesIO(base64.b64decode(html.split("base64,")[1].split('"')[0])))
+    assert (shown.size, shown.getpixel((5, 5))) == ((336, 56), (255, 0, 0, 255))
+
+    logo.write_text("<html>")
+    with pytest.raises(DataError, match=r"statsbomb-logo\.png cannot be read"):
+        notice(dataset)
+
+
+def test_a_teammate_at_the_edge_of_the_picture_is_not_taken_to_be_free(match, read):
+    # The one teammate is 21 m from the one defender seen, and then 1.75 m from unseen grass.
+    view = {"mates": [(76, 40)], "rivals": [(52, 40)], "keeper": None}
+    for seconds, area in ((10, WHOLE_PITCH), (20, [40, 0, 78, 0, 78, 80, 40, 80, 40, 0])):
+        match.add("Ball Receipt*", seconds, 105)
+        match.play(seconds + 2, view=view | {"area": area})
+    passes = pc.load_passes(read(match), pc.Settings(xpass=0.01))
+    assert passes["best_defender_distance"].tolist() == pytest.approx([21, np.nan], nan_ok=True)
+    assert passes["excluded"].isna().tolist() == [True, False]
+    assert passes["chosen_xpass"][1] < passes["chosen_xpass"][0]
 
 
 @pytest.fixture(scope="module")
