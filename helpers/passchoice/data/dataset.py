@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
@@ -27,13 +28,16 @@ from passchoice.settings import Settings
 if TYPE_CHECKING:
     from passchoice.data.valuing import Valued
 
+SEASON = re.compile("statsbomb:", re.I)
+MOST_ALIKE = 10  # a clone of StatsBomb's open data has thousands of matches without frames
+
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Some matches, before any threshold is applied.
 
     Attributes:
-        source: "sample", "open", or the folder's full path: what opens the same data again.
+        source: "sample", "open", "statsbomb:43/106" or the folder's full path: what opens it again.
         folder: Where the files are.
         files: Each match's files, by match id.
         skipped: What is wrong with each match that was left out.
@@ -60,11 +64,13 @@ class Dataset:
     @property
     def name(self) -> str:
         """The source without the path that leads to it."""
+        if SEASON.match(self.source):
+            return re.sub("[:/]", "-", self.source)
         return Path(self.source).name or "data"
 
     @property
     def is_private(self) -> bool:
-        """Did it come from a user's own folder, whose licence we cannot know?"""
+        """Might its licence forbid sharing it? Only the sample's and SkillCorner's are known not to."""
         return self.source not in ("sample", "open")
 
     @property
@@ -128,6 +134,11 @@ class Dataset:
             return "Simulated data."
         estimates = "; tracking partly interpolated" if self.interpolated else ""
         return f"Data: {self.provider or 'supplied as plain tables'}{estimates}."
+
+    @property
+    def left_out(self) -> list[str]:
+        """A line for each match that was left out; if they are many, for the first few."""
+        return _listed(self.skipped)
 
     @property
     def cache_key(self) -> str:
@@ -273,6 +284,10 @@ def _source(data: str | os.PathLike[str]) -> tuple[str, Path]:
         from passchoice.data.fetch import fetch
 
         return "open", fetch()
+    if isinstance(data, str) and SEASON.match(data):
+        from passchoice.data.statsbomb.published import fetch_season
+
+        return data.lower(), fetch_season(data)
     folder = Path(data).expanduser().resolve()
     return str(folder), folder
 
@@ -291,11 +306,24 @@ def _checked_ids(wanted: Iterable[Id], known: Iterable[Id], folder: Path) -> lis
     return [match_id for match_id in known if str(match_id) in texts]
 
 
+def _listed(problems: dict[Id, str]) -> list[str]:
+    """Each match's problem, but no more than a few of any one kind."""
+    kinds = defaultdict(list)
+    for match_id, problem in problems.items():
+        kinds[problem.replace(str(match_id), "")].append(f"{match_id}: {problem}")
+    lines = []
+    for alike in kinds.values():
+        lines += alike[:MOST_ALIKE]
+        if len(alike) > MOST_ALIKE:
+            lines.append(f"And {len(alike) - MOST_ALIKE:,} more for the same reason.")
+    return lines
+
+
 def _report(bad: dict[Id, str], good: int) -> str:
     if len(bad) == 1 and not good:
         return next(iter(bad.values()))
     lines = [f"{len(bad):,} of the {len(bad) + good:,} matches cannot be used:"]
-    lines += [f"- {match_id}: {problem}" for match_id, problem in bad.items()]
+    lines += [f"- {line}" for line in _listed(bad)]
     if good:
         lines += ["Mend these, or leave them out with --skip-bad (in Python, skip_bad=True)."]
     return "\n".join(lines)

@@ -104,6 +104,14 @@ class Extract(NamedTuple):
     frames: Frames
 
 
+class Terms(NamedTuple):
+    """What a provider asks of anything made from its data, and what to say if `logo` is missing."""
+
+    text: str
+    logo: Path | None
+    without_logo: str
+
+
 class Source:
     """One match's files. Each reader's is a frozen dataclass, whose paths are fields."""
 
@@ -113,6 +121,10 @@ class Source:
     def read(self) -> Extract:
         """The match, or a `DataError` that names the file and the remedy."""
         raise NotImplementedError
+
+    def terms(self) -> Terms | None:
+        """The provider's terms, if pages must carry them."""
+        return None
 
     def filmed(self) -> np.ndarray:
         """The numbers of the frames that show players."""
