@@ -8,6 +8,7 @@ from IPython.display import HTML
 
 from passchoice import cache, page
 from passchoice.columns import FEWEST_PASSES, LABELS, PREDICTORS, modelled
+from passchoice.credit import notice
 from passchoice.data.dataset import Data, Dataset, open_dataset, release_memory
 from passchoice.errors import TooLittleData
 from passchoice.markup import inline
@@ -60,7 +61,7 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
     if lacking := [LABELS[name].lower() for name in PREDICTORS if name not in dataset.predictors]:
         about += t" Not in this data, so left out of the models: {', '.join(lacking)}."
     if dataset.is_private:
-        about += t" This page embeds data from your folder: check its licence before sharing it."
+        about += t" This page embeds the data: check its licence before sharing it."
 
     used = [
         f"xPass above {settings.xpass:g}",
@@ -78,7 +79,7 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
     if settings.loss_weight != Settings.loss_weight:
         used.append(f"a lost ball weighted {settings.loss_weight:g}")
     text = t"{about} Settings: `{settings.definition}` definition, {', '.join(used)}."
-    html = inline(text) + _skipped(dataset)
+    html = inline(text) + _skipped(dataset) + notice(dataset)
     return f'<div class="pc-provenance tex2jax_ignore mathjax_ignore">{html}</div>'
 
 
@@ -93,8 +94,8 @@ def _skipped(dataset: Dataset) -> str:
     if not dataset.skipped:
         return ""
     items = "".join(
-        f"<li>{match_id}: {escape(problem.replace(f'{dataset.folder}{os.sep}', ''))}</li>"
-        for match_id, problem in dataset.skipped.items()
+        f"<li>{escape(line.replace(f'{dataset.folder}{os.sep}', ''))}</li>"
+        for line in dataset.left_out
     )
-    summary = f"Matches left out because they could not be read: {len(dataset.skipped)}"
+    summary = f"Matches left out because they could not be read: {len(dataset.skipped):,}"
     return f"<details><summary>{summary}</summary><ul>{items}</ul></details>"

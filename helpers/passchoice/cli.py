@@ -17,7 +17,7 @@ from passchoice.settings import DEFINITIONS, VALUES, Settings
 if TYPE_CHECKING:
     from passchoice.data.dataset import Dataset
 
-DATA_HELP = '"sample", "open", or a folder of matches'
+DATA_HELP = '"sample", "open", a season such as statsbomb:43/106, or a folder of matches'
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -82,7 +82,17 @@ def _parser() -> argparse.ArgumentParser:
     passes.add_argument("--keep-overreach", action="store_true", help="model overreach passes too")
     passes.set_defaults(run=_passes)
 
-    commands.add_parser("fetch", help="download the 20 open matches").set_defaults(run=_fetch)
+    fetch = commands.add_parser("fetch", help="download SkillCorner's or StatsBomb's open data")
+    which = fetch.add_mutually_exclusive_group()
+    which.add_argument(
+        "data",
+        nargs="?",
+        default="open",
+        metavar="DATA",
+        help="a season such as statsbomb:43/106 (default: open, SkillCorner's 20 matches)",
+    )
+    which.add_argument("--list", action="store_true", help="list StatsBomb's seasons with 360 data")
+    fetch.set_defaults(run=_fetch)
 
     simulate = commands.add_parser("simulate", help="write a simulated league")
     simulate.add_argument("--out", type=Path, required=True, metavar="DIR")
@@ -136,8 +146,8 @@ def _open(args: argparse.Namespace) -> Dataset:
     from passchoice.data.dataset import open_dataset
 
     dataset = open_dataset(args.data, skip_bad=args.skip_bad, jobs=args.jobs)
-    for match_id, problem in dataset.skipped.items():
-        print(f"Left out match {match_id}: {problem}", file=sys.stderr)
+    if args.skip_bad:
+        dataset.say_left_out()
     return dataset
 
 
@@ -149,7 +159,7 @@ def _book(args: argparse.Namespace) -> None:
     site = build_book(edition, **_given(args, "out", "only", "jobs", "url", "other_edition"))
     print(f"Built from {edition.label}. Open {site / 'index.html'}")
     if edition.is_private:
-        print("The site embeds data from your folder: check its licence before you share it.")
+        print("The site embeds the data: check its licence before you share it.")
 
 
 def _passes(args: argparse.Namespace) -> None:
@@ -172,8 +182,13 @@ def _passes(args: argparse.Namespace) -> None:
 
 def _fetch(args: argparse.Namespace) -> None:
     from passchoice.data.fetch import fetch
+    from passchoice.data.statsbomb.published import fetch_season, seasons
 
-    print(f"The open data is in {fetch()}. Use it with --data open.")
+    if args.list:
+        print(seasons().to_string(index=False))
+    else:
+        folder = fetch() if args.data == "open" else fetch_season(args.data)
+        print(f"The open data is in {folder}. Use it with --data {args.data}.")
 
 
 def _simulate(args: argparse.Namespace) -> None:

@@ -10,6 +10,7 @@ from passchoice.data.dataset import Data, Dataset, open_dataset
 from passchoice.offers import Rule, offers
 from passchoice.settings import Settings
 
+MOST_UNSEEN = 10.0  # metres of an option's space that may be out of view, before it is unknown
 COLUMNS = [
     *("match_id", "event_id", "date", "competition", "period", "time", "frame", "frame_start"),
     *("team_id", "team", "opponent_id", "opponent", "player_id", "player_name", "position"),
@@ -67,9 +68,11 @@ def judged(dataset: Dataset, options: pd.DataFrame, settings: Settings) -> pd.Da
         ),
         len(passes),
     )
+    edge = spatial.to_edge(option, dataset.frames.view, passes[["pitch_length", "pitch_width"]])
+    space = pd.Series(best["defender_distance"])
     passes = passes.assign(
         best_distance=best["distance"],
-        best_defender_distance=best["defender_distance"],
+        best_defender_distance=space.mask(space > edge + MOST_UNSEEN),
         best_defenders_within_5m=best["defenders_within_5m"],
         lane_defenders=best["lane_defenders"],
         lane_defender_distance=best["lane_defender_distance"],

@@ -74,6 +74,20 @@ def spread(players: ArrayLike) -> np.ndarray:
     return np.where(count > 0, np.nansum(squares, axis=-1), np.nan)
 
 
+def to_edge(point: ArrayLike, view: ArrayLike, pitch: ArrayLike) -> np.ndarray:
+    """The distance to the nearest part of the pitch that is out of view; infinite if none is.
+
+    `view` has the corners of what the camera saw, and `pitch` the length and the width.
+    """
+    place, half, start = _points(point)[..., None], _points(pitch)[..., None] / 2, _points(view)
+    end = np.roll(start, -1, axis=-1)
+    side = np.where(np.isnan(end), start[..., :1], end) - start
+    share = ((place - start) * side.conj()).real / np.maximum(np.abs(side), _MARGIN) ** 2
+    edge = start + side * share.clip(0, 1)
+    on_pitch = (np.abs(edge.real) < half.real - 1) & (np.abs(edge.imag) < half.imag - 1)
+    return np.where(on_pitch, np.abs(edge - place), np.inf).min(axis=-1, initial=np.inf)
+
+
 def option_geometry(
     carrier: ArrayLike, option: ArrayLike, defenders: ArrayLike, lane_width: float
 ) -> dict[str, np.ndarray]:

@@ -272,7 +272,7 @@ def test_a_clone_names_its_corrupt_matches_but_not_all_its_frameless_ones(tmp_pa
     assert set(pc.load_passes(tmp_path)["match_id"]) == {101}
     said = capsys.readouterr().err
     assert said.count("no 360 frames") == 10
-    assert "And 3 more for the same reason" in said
+    assert "112 and 2 more, for the same reason" in said
     assert "115.json is corrupt" in said
 
 

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import os
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
@@ -70,7 +71,7 @@ class Dataset:
 
     @property
     def is_private(self) -> bool:
-        """Might its licence forbid sharing it? Only the sample's and SkillCorner's are known not to."""
+        """Might its licence forbid sharing it? Those of the sample and the open data do not."""
         return self.source not in ("sample", "open")
 
     @property
@@ -139,6 +140,11 @@ class Dataset:
     def left_out(self) -> list[str]:
         """A line for each match that was left out; if they are many, for the first few."""
         return _listed(self.skipped)
+
+    def say_left_out(self) -> None:
+        """Print `left_out` as a warning."""
+        if self.skipped:
+            print(*(f"Left out match {line}" for line in self.left_out), sep="\n", file=sys.stderr)
 
     @property
     def cache_key(self) -> str:
@@ -252,7 +258,10 @@ def open_dataset(
     if not good or (mendable and not skip_bad):
         raise DataError(_report(mendable or skipped, len(good)))
     files = {match_id: found[match_id][0] for match_id in good}
-    return dataset_of(source, folder, files, good, stamps, skipped)
+    dataset = dataset_of(source, folder, files, good, stamps, skipped)
+    if not skip_bad:  # nobody asked for any to be left out
+        dataset.say_left_out()
+    return dataset
 
 
 def dataset_of(
@@ -287,7 +296,7 @@ def _source(data: str | os.PathLike[str]) -> tuple[str, Path]:
     if isinstance(data, str) and SEASON.match(data):
         from passchoice.data.statsbomb.published import fetch_season
 
-        return data.lower(), fetch_season(data)
+        return data.strip().lower(), fetch_season(data)
     folder = Path(data).expanduser().resolve()
     return str(folder), folder
 
@@ -310,12 +319,13 @@ def _listed(problems: dict[Id, str]) -> list[str]:
     """Each match's problem, but no more than a few of any one kind."""
     kinds = defaultdict(list)
     for match_id, problem in problems.items():
-        kinds[problem.replace(str(match_id), "")].append(f"{match_id}: {problem}")
+        kinds[problem.replace(str(match_id), "")].append(match_id)
     lines = []
     for alike in kinds.values():
-        lines += alike[:MOST_ALIKE]
-        if len(alike) > MOST_ALIKE:
-            lines.append(f"And {len(alike) - MOST_ALIKE:,} more for the same reason.")
+        last = alike[MOST_ALIKE:] if len(alike) > MOST_ALIKE + 1 else []
+        lines += [f"{one}: {problems[one]}" for one in alike[: len(alike) - len(last)]]
+        if last:
+            lines.append(f"{last[0]} and {len(last) - 1:,} more, for the same reason.")
     return lines
 
 

@@ -18,7 +18,7 @@ from isal import igzip
 from tqdm import tqdm
 
 from passchoice.data.files import MB
-from passchoice.data.find import NAMES
+from passchoice.data.skillcorner import NAMES
 from passchoice.data.tracking import MAX_BYTES
 from passchoice.errors import DataError
 from passchoice.paths import cache_folder, replacing

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from passchoice import spatial
 from passchoice.data.frames import Frames
 
 if TYPE_CHECKING:
@@ -99,7 +100,10 @@ def measure(moments: Moments, slots: np.ndarray | None = None) -> Measures:
         | _defence(ball, mate, outfield, goal)
         | _attack(ball, mate, _group(team))
     )
-    found["room"] = np.minimum(found["space"], _to_edge(mate, frames.view, goal, touchline))
+    edge = spatial.to_edge(
+        mate[..., None].view(float), frames.view[:, None], moments.pitch[:, None]
+    )
+    found["room"] = np.minimum(found["space"], edge)  # anybody may be just out of view
     if in_frame(frames.attacker_velocity).any():
         runs = _velocity(frames.attacker_velocity, frames.attackers)
         chase = _group(_velocity(frames.defender_velocity, frames.defenders))
@@ -234,17 +238,6 @@ def _chasing(
         f"{name}_later": cover[name]
         for name in ("carrier_space", "space", "crowding", "lane_reach", "lane_angle", "blockers")
     }
-
-
-def _to_edge(mate: np.ndarray, view: np.ndarray, goal: np.ndarray, side: np.ndarray) -> np.ndarray:
-    """The distance to the nearest part of the pitch that is out of view, where anybody may be."""
-    start = points(view)
-    end = np.roll(start, -1, axis=1)
-    start, end = _group(start), _group(np.where(np.isnan(end), start[:, :1], end))
-    along = ((mate - start) * np.conj(_unit(end - start))).real
-    nearest = start + _unit(end - start) * np.clip(along, 0, abs(end - start))
-    on_pitch = (abs(nearest.real) < goal - 1) & (abs(nearest.imag) < side - 1)
-    return _least(np.where(on_pitch, abs(nearest - mate), FAR))
 
 
 def _group(players: np.ndarray) -> np.ndarray:
