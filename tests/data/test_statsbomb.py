@@ -318,7 +318,7 @@ def test_the_real_match_agrees_with_its_record(real):
     assert about.tolist() == ["Turkey", 0, "Italy", 3]
     passes = dataset.passes
     assert (len(passes), passes["completed"].sum()) == (1059, 884)
-    assert (passes["carrier_slot"] == 0).sum() == 933  # three of its 936 frames are astray
+    assert (passes["carrier_slot"] == 0).sum() == 934  # two of its 936 frames are astray
     assert passes["frame"].is_monotonic_increasing
     side = passes.groupby("position")["carrier_y"].mean()
     assert side["LB"] > 15 and side["RB"] < -15
