@@ -38,7 +38,7 @@ _MODULES = {
     "say": "page",
     "show": "page",
     "table": "page",
-    "check": "course.practice",
+    "check": "course.checking",
     "record": "course.records",
 }
 __all__ = list(_MODULES)

@@ -18,11 +18,13 @@ from passchoice.plots import style
 from passchoice.settings import Settings
 
 _dataset: Dataset | None = None  # kept for the next chapter, or the next run of this one
+opened_with = Settings()  # so that `check` can tell when a student has reassigned `settings`
 
 
 def open_chapter(data: Data, settings: Settings, skip_bad: bool = False) -> Dataset:
     """Read a chapter's data, set the book's look, and say which data and settings made the page."""
-    global _dataset
+    global _dataset, opened_with
+    opened_with = settings
     if not (_dataset and _dataset.is_current(data)):
         _dataset = None  # so that two seasons are never in memory at once
         _dataset = open_dataset(data, skip_bad=skip_bad)

@@ -9,6 +9,7 @@ from sklearn.metrics import precision_score, recall_score
 from statsmodels.stats.contingency_tables import Table2x2
 
 import passchoice as pc
+from passchoice import chapter
 from passchoice.course import checking, practice, workbook
 from passchoice.markup import plain
 
@@ -23,7 +24,9 @@ def dataset():
 
 
 @pytest.fixture
-def check(dataset, capsys):
+def check(dataset, capsys, monkeypatch):
+    monkeypatch.setattr(chapter, "opened_with", SETTINGS)
+
     def said(number, data=dataset, settings=SETTINGS, **answers):
         pc.check(number, data, settings, **answers)
         return capsys.readouterr().out
@@ -57,9 +60,10 @@ def test_answers_from_other_libraries(check, dataset):
 
 def test_solutions_give_the_reference_values_on_the_real_matches(real_data):
     real = pc.open_dataset(real_data)
+    passes = pc.load_passes(real)
 
     def solved(number):
-        return checking.solve(practice.find(number).code, real, SETTINGS, pc.load_passes(real))
+        return checking.solve(workbook.find_exercise(number).code, real, SETTINGS, passes)
 
     assert solved("3.2")["short"][0.5] == 371
     assert solved("4.1")["clearance"] == pytest.approx({2: 2.593, 8: 2.593}, abs=5e-4)
@@ -94,11 +98,19 @@ def test_the_common_mistakes_are_named(check, dataset):
     assert check("5.2", ratio=np.exp(-log_odds))[0] == "✓"
     assert "upside down" in check("5.2", ratio=np.exp(log_odds))
     assert "logarithm" in check("5.2", ratio=log_odds)
-    assert "default settings" in check(
-        "5.2", settings=pc.Settings(xpass=0.8), ratio=np.exp(-log_odds)
-    )
+    chapter.opened_with = strict = pc.Settings(xpass=0.8)
+    assert "default settings" in check("5.2", settings=strict, ratio=np.exp(-log_odds))
     never_reloaded = dict.fromkeys([2, 8], rows["lane_defenders"].mean())
     assert "load the table again" in check("4.1", defenders=never_reloaded)
+
+
+def test_a_reassigned_setting_is_named_only_when_it_is_the_cause(check, dataset):
+    began = SETTINGS.replace(min_duration=1)
+    pc.open_chapter(dataset, began)
+    share = top_five(pc.modelled(pc.load_passes(dataset, began)))
+    said = check("1.1", settings=began.replace(xpass=0.9), share=share)
+    assert "xpass=0.9 (it was 0.68)" in said and "min_duration" not in said
+    assert "xpass" not in check("1.1", settings=began.replace(xpass=0.9), share=0.123)
 
 
 def test_a_count_must_be_exact(check, dataset):

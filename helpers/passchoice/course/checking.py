@@ -14,10 +14,12 @@ import numpy as np
 import pandas as pd
 
 import passchoice
+from passchoice import chapter
 from passchoice.columns import FEWEST_PASSES
 from passchoice.course.exercises import Exercise, Mistake
+from passchoice.course.workbook import find_exercise
 from passchoice.data.dataset import Dataset
-from passchoice.errors import TooLittleData
+from passchoice.errors import PassChoiceError, TooLittleData
 from passchoice.settings import Settings
 
 TOLERANCE = 5e-4  # relative; enough for another library's fit of the same model
@@ -62,6 +64,59 @@ class Verdict(NamedTuple):
 
     mark: str
     message: str
+
+
+def check(number: str, *context: Dataset | Settings, **answers: object) -> None:
+    """Say whether each answer to a practice exercise is right, with a nudge if it is not.
+
+    Call it as in `pc.check("3.1", dataset, settings, rate=rate)`. It never raises an error.
+
+    Args:
+        number: The exercise, such as "3.1".
+        context: The notebook's `dataset` and `settings`, for which the answers are worked out.
+        answers: Numbers, or for several values a dict or Series, by the names in the question.
+    """
+    try:
+        exercise = find_exercise(number)
+        datasets = [given for given in context if isinstance(given, Dataset)]
+        settings = [given for given in context if isinstance(given, Settings)]
+        if not (datasets and settings) or answers.keys() - set(exercise.answers):
+            raise PassChoiceError(
+                "Run the set-up cell, leave `dataset` and `settings` as it made them, and call "
+                f"this:\n{exercise.text('check')}"
+            )
+        verdicts = judge(exercise, datasets[0], settings[0], answers)
+        verdicts |= _blame_settings(verdicts, exercise, datasets[0], settings[0], answers)
+    except PassChoiceError as error:
+        print(f"{UNCHECKED} Not checked. {error}")
+        return
+    for name, verdict in verdicts.items():
+        print(f"{verdict.mark} {name}: {verdict.message}")
+
+
+def _blame_settings(
+    verdicts: Mapping[str, Verdict],
+    exercise: Exercise,
+    dataset: Dataset,
+    settings: Settings,
+    answers: Mapping[str, object],
+) -> dict[str, Verdict]:
+    """New verdicts on the answers that are wrong only because `settings` was reassigned."""
+    first = chapter.opened_with
+    wrong = {name: answers[name] for name, verdict in verdicts.items() if verdict.mark == WRONG}
+    if settings == first or not wrong:
+        return {}
+    changes = " and ".join(
+        f"{name}={now!r} (it was {getattr(first, name)!r})"
+        for name, now in vars(settings).items()
+        if now != getattr(first, name)
+    )
+    message = (
+        f"That is right for the settings that the notebook began with, but `settings` now has "
+        f"{changes}. Run the set-up cell again, and give changed settings a name of their own."
+    )
+    again = judge(exercise, dataset, first, wrong)
+    return {name: Verdict(WRONG, message) for name in wrong if again[name].mark == RIGHT}
 
 
 def judge(

@@ -1,6 +1,7 @@
 """The notebooks as a student gets them: without outputs, and with the exercises left to do."""
 
 import copy
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -8,6 +9,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from passchoice.course import exercises
+from passchoice.errors import PassChoiceError
 from passchoice.paths import PROJECT, replacing
 
 NOTEBOOKS = PROJECT / "notebooks"
@@ -18,6 +20,22 @@ HIDING = {"hide-input", "remove-input", "hide-cell", "remove-cell"}  # tags that
 def read_notebooks(folder: Path) -> dict[str, NotebookNode]:
     """A folder's numbered notebooks in reading order, by name."""
     return {path.stem: nbformat.read(path, 4) for path in sorted(folder.glob("[0-9][0-9]_*.ipynb"))}
+
+
+def find_exercise(number: str) -> exercises.Exercise:
+    """The exercise with this number, from the solved notebooks that come with the package."""
+    folder = NOTEBOOKS / EXERCISES
+    if not folder.is_dir():
+        raise PassChoiceError(
+            "This copy of passchoice has no exercises: the one handed out with assignments "
+            "leaves them out. Compare your answer with the solution in the book."
+        )
+    chapter = str(number).partition(".")[0].zfill(2)
+    for path in sorted(folder.glob("*.ipynb")):
+        if path.name.startswith(f"{chapter}_"):
+            with suppress(KeyError):
+                return exercises.read_exercises(nbformat.read(path, 4))[str(number)]
+    raise PassChoiceError(f'There is no exercise {number!r}. Give its number, such as "3.1".')
 
 
 def student_notebooks() -> dict[str, NotebookNode]:
