@@ -7,7 +7,7 @@ import pytest
 
 import passchoice as pc
 from passchoice import replication
-from passchoice.replication import main, replicate, three_matches
+from passchoice.replication import Replication, replicate, save, three_matches
 from passchoice.simulate import Effects, simulate
 
 KEYS = ["definition", "topic", "name"]
@@ -59,8 +59,35 @@ def test_the_saved_counts_match_an_independent_count(definition, modelled, subop
     assert three_matches().get("overreach", "completed", definition).passes == restored
 
 
+def test_a_verdict_must_survive_the_count_of_options():
+    # The study has the first two above 1 and the others below.
+    intervals = {
+        "best_defender_distance": [(1.2, 2.0), (1.1, 1.9)],
+        "recovery_press": [(0.5, 0.9), (0.4, 0.8)],
+        "best_distance": [(0.6, 0.8), (0.8, 1.1)],
+        "duration": [(0.8, 1.1), (0.7, 0.9)],
+    }
+    rows = [
+        ("published", topic, name, 900, np.mean(ends), *ends)
+        for name, both in intervals.items()
+        for topic, ends in zip(["odds_ratio", "odds_ratio_given_count"], both, strict=True)
+    ]
+    found = Replication("made up", pd.DataFrame(rows, columns=replication.COLUMNS)).verdicts()
+    assert found.verdict[[*intervals, "pressing"]].tolist() == [
+        *("confirmed", "contradicted", "only without the count"),
+        *("too few to tell", "too few to tell"),
+    ]
+
+
+def test_on_the_three_matches_the_count_leads_only_through_one_option_passes():
+    saved, gain = three_matches(), "Count alone over XGBoost"
+    assert saved.get("auc_gain", gain).low > 0
+    with_choice = saved.get("auc_gain_with_choice", gain)
+    assert with_choice.passes == 800 and with_choice.low < 0 < with_choice.high
+
+
 def test_the_saved_results_are_current(real_data, tmp_path):
-    main([str(real_data), "--out", str(tmp_path / "new.json")])
+    save(real_data, tmp_path / "new.json")
     remade = json.loads((tmp_path / "new.json").read_bytes())
     new, saved = pd.DataFrame(remade["results"]).set_index(KEYS), three_matches()
     old = saved.results.set_index(KEYS)
@@ -69,16 +96,15 @@ def test_the_saved_results_are_current(real_data, tmp_path):
     # XGBoost draws other rows for its trees on another platform; counts cannot differ at all.
     topic, name = (old.index.get_level_values(level) for level in KEYS[1:])
     boosted = name.str.contains("XGBoost") | (topic == "role")
-    fitted = topic.str.contains("odds_ratio|auc|accuracy|precision")
+    fitted = topic.str.contains("odds_ratio|auc|accuracy|precision|role")
     tolerance = np.select([boosted, fitted], [0.04, 0.01], 0.00011)
     numbers = ["value", "low", "high"]
     stale = (new[numbers] - old[numbers]).abs().max(axis=1) > tolerance
-    assert not stale.any(), f"Run python -m passchoice.replication DIR\n{new[stale]}"
+    assert not stale.any(), f"Call replication.save(DIR)\n{new[stale]}"
 
 
-def test_other_matches_cannot_take_the_place_of_the_three(null_league, capsys):
+def test_other_matches_cannot_take_the_place_of_the_three(null_league):
     before = replication.SAVED.read_bytes()
-    with pytest.raises(SystemExit):
-        main([str(null_league.folder)])
-    assert "the folder holds 6 simulated matches" in capsys.readouterr().err
+    with pytest.raises(pc.DataError, match="the folder holds 6 simulated matches"):
+        save(null_league)
     assert replication.SAVED.read_bytes() == before

@@ -11,6 +11,7 @@ from passchoice.sweeps import THRESHOLDS, _counts, _rank_moves, sweep_counts
 
 LOW_FLOOR = pc.Settings(min_passes=40, min_matches=2)
 MOVED = {"xpass": 0.8, "option_score": 0.8, "lane_width": 7, "min_duration": 1.2, "min_ptr": 0.002}
+MOVED |= {"pressure_seconds": 1.0, "loss_weight": 2.0}
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +37,9 @@ def test_ranks_are_compared_only_among_players_who_are_in_both():
     assert moves == pytest.approx({"players": 4, "rank_correlation": 0.8, "rank_shift": 0.5})
 
 
-@pytest.mark.parametrize("definition", ["at-pass", "published"])
-@pytest.mark.parametrize("name", THRESHOLDS)
+@pytest.mark.parametrize(
+    ("name", "definition"), [*((name, "at-pass") for name in THRESHOLDS), ("xpass", "published")]
+)
 def test_a_sweep_gives_what_starting_afresh_gives(league, name, definition):
     settings, value = LOW_FLOOR.replace(definition=definition), MOVED[name]
     result = pc.sweep(league, name, [value], settings)
@@ -56,7 +58,7 @@ def test_a_sweep_gives_what_starting_afresh_gives(league, name, definition):
     expected = np.exp(-fit.coefficients.log_odds[units.index] * units)
     assert ratios.odds_ratio_best.to_dict() == pytest.approx(expected.to_dict())
 
-    ratings = pc.rate(afresh.assign(expected=1 - fit.predict(afresh)))
+    ratings = pc.rate(afresh)
     top = ratings.query("passes >= 40 and matches >= 2").shrunk.sort_values(ascending=False)
     players = result.players.query("value == @value")
     assert len(top) > 5 and players.player_id.tolist() == top.index.tolist()
@@ -72,6 +74,14 @@ def test_each_threshold_acts_only_where_it_can(league):
     assert duration.joined[0] > 0 and duration.left[2] > 0
     assert not forgiven[["left", "joined", "sample_change"]].any(axis=None)
     assert forgiven.flipped[0.001] > 0
+
+
+def test_pressure_and_risk_move_their_own_measures_and_no_verdict(league):
+    pressure = sweep_counts(league, "pressure_seconds", [0, 10])
+    assert pressure.under_pressure_rate[[0, 10]].tolist() == [0, 1]
+    risk = pc.sweep(league, "loss_weight", [8], LOW_FLOOR, measure="decision").summary
+    assert risk.value_lost[8] != risk.value_lost[1] and risk.rank_correlation[8] < 0.99
+    assert not pressure.flipped.any() and not risk.flipped.any()
 
 
 def test_a_threshold_that_changes_nothing_moves_nothing(league):

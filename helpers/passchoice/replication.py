@@ -1,10 +1,9 @@
 """The study's claims, measured again on any data under both definitions.
 
 The results for three real matches are kept beside this file, so that a book built from simulated
-matches can still show them. `python -m passchoice.replication DIR` remakes them from a folder.
+matches can still show them. `save` remakes them from their folder.
 """
 
-import argparse
 import json
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,16 +15,16 @@ import numpy as np
 import pandas as pd
 
 from passchoice import study
-from passchoice.columns import PREDICTORS, modelled
+from passchoice.columns import modelled
 from passchoice.data.dataset import Data, open_dataset
-from passchoice.errors import DataError, PassChoiceError, TooLittleData
+from passchoice.errors import DataError, TooLittleData
 from passchoice.models.gamm import fit_gamm
-from passchoice.models.glm import GLM_PREDICTORS
 from passchoice.models.scoring import Z_95, paired_difference, score_interval, scores
-from passchoice.models.validation import MODELS, held_out
+from passchoice.models.validation import MODELS, default_predictors, held_out
 from passchoice.passes import load_passes
 from passchoice.paths import PACKAGE, replacing
-from passchoice.ratings import ROLE_OF, with_expected
+from passchoice.ratings import role_of, with_expected
+from passchoice.ratings.intervals import wilson
 from passchoice.reliability import clustered_mean, gains
 from passchoice.settings import DEFINITIONS, Settings
 
@@ -69,13 +68,43 @@ class Replication:
             raise TooLittleData(f"There is no {topic} for {name!r} from {self.label}.")
         return rows.loc[name]
 
+    def verdicts(self, definition: str = "published") -> pd.DataFrame:
+        """Judge each of the study's odds ratios, as it fitted them and given the count of options.
+
+        Returns:
+            By predictor: the `study`'s ratio; ours, a `value` from `low` to `high`; the same
+            `given_count`; and the `verdict`. It is "confirmed" if both our intervals exclude 1 on
+            the study's side, "only without the count" if just the first does, "contradicted" if
+            both exclude 1 on the other side, and otherwise "too few to tell".
+        """
+        theirs = study.ODDS_RATIOS["odds_ratio_best"].rename("study")
+        plain, given = (
+            self.topic(topic, definition)[["value", "low", "high"]].reindex(theirs.index)
+            for topic in ("odds_ratio", "odds_ratio_given_count")
+        )
+        # 1 on the study's side of 1, -1 on the other, and 0 if the interval does not say.
+        first, second = (
+            np.sign(theirs - 1) * ((fit["low"] > 1).astype(int) - (fit["high"] < 1))
+            for fit in (plain, given)
+        )
+        tests = {
+            "confirmed": first + second == 2,
+            "only without the count": first == 1,
+            "contradicted": first + second == -2,
+        }
+        given.columns = ["given_count", "given_count_low", "given_count_high"]
+        verdict = np.select(list(tests.values()), list(tests), "too few to tell")
+        return pd.concat([theirs, plain, given], axis=1).assign(verdict=verdict)
+
 
 def replicate(data: Data, settings: Settings | None = None) -> Replication:
     """Measure the study's claims, and four doubts about them, under both definitions.
 
     The topics are `rate`; the GAMM's `odds_ratio`, and `odds_ratio_given_count` of options; the
-    held-out `auc`, `accuracy` and `precision`, and `auc_gain`; `role`; the rate `by_options`;
-    `tiny` PTRs; `overreach`; and, under "published" alone, blame for `closed` options by duration.
+    held-out `auc`, `accuracy` and `precision`, and `auc_gain`; `auc_with_choice` and
+    `auc_gain_with_choice`, on passes with two or more realistic options; `role` against the study's
+    expectation, and `role_given_choice` against the book's; the rate `by_options`; `tiny` PTRs;
+    `overreach`; and, under "published" alone, blame for `closed` options by duration.
     A role's interval counts players, and a score's counts matches if there are ten or more. The
     shares take passes as independent.
     """
@@ -85,7 +114,7 @@ def replicate(data: Data, settings: Settings | None = None) -> Replication:
         kept = settings.replace(definition=definition, keep_overreach=True)
         everything = modelled(load_passes(dataset, kept))
         passes = tables[definition] = everything[~everything["overreach"]]
-        for measure in (_counts, _odds_ratios, _scores, _roles):
+        for measure in (_counts, _odds_ratios, _scores, _scores_with_choice, _roles):
             with suppress(TooLittleData):
                 rows += [(definition, *row) for row in measure(passes)]
         rows += [(definition, *row) for row in _overreach(everything)]
@@ -109,12 +138,9 @@ def _table(records: list[dict]) -> pd.DataFrame:
 
 
 def _share(topic: str, name: str, flags: pd.Series) -> Row:
-    from statsmodels.stats.proportion import proportion_confint
-
     if flags.empty:
         return topic, name, 0, np.nan
-    interval = proportion_confint(flags.sum(), len(flags), method="wilson")
-    return topic, name, len(flags), flags.mean(), *interval
+    return topic, name, len(flags), flags.mean(), *wilson(flags.mean(), len(flags))
 
 
 def _with_count(passes: pd.DataFrame) -> pd.DataFrame:
@@ -135,7 +161,7 @@ def _counts(passes: pd.DataFrame) -> Iterator[Row]:
 
 def _odds_ratios(passes: pd.DataFrame) -> Iterator[Row]:
     for topic, more in {"odds_ratio": [], "odds_ratio_given_count": ["option_count"]}.items():
-        fit = fit_gamm(_with_count(passes), [*PREDICTORS, *more])
+        fit = fit_gamm(_with_count(passes), [*default_predictors(passes, "gamm"), *more])
         for name in study.ODDS_RATIOS.index:
             if name in fit.coefficients.index and name not in fit.restrained:
                 ratio = fit.coefficients.loc[name, ["odds_ratio_best", "low", "high"]]
@@ -145,7 +171,7 @@ def _odds_ratios(passes: pd.DataFrame) -> Iterator[Row]:
 def _scores(passes: pd.DataFrame) -> Iterator[Row]:
     predicted = {model: held_out(passes, model) for model in MODELS}
     predicted["Count alone"] = held_out(_with_count(passes), "glm", ["option_count"])
-    both = [*GLM_PREDICTORS, "option_count"]
+    both = [*default_predictors(passes, "glm"), "option_count"]
     predicted["GLM with count"] = held_out(_with_count(passes), "glm", both)
 
     outcome, matches, count = passes["suboptimal"], passes["match_id"], len(passes)
@@ -158,15 +184,27 @@ def _scores(passes: pd.DataFrame) -> Iterator[Row]:
         yield "auc_gain", f"{model} over {baseline}", count, *gain
 
 
+def _scores_with_choice(passes: pd.DataFrame) -> Iterator[Row]:
+    """The AUC without the one-option passes. The count ranks passes as it is, with no fitting."""
+    had_choice = passes["realistic_options"] > 1
+    boosted, rows = held_out(passes, "xgboost")[had_choice], passes[had_choice]
+    outcome, matches, count = rows["suboptimal"], rows["match_id"], rows["realistic_options"]
+    for model, chance in {"XGBoost": boosted, "Count alone": count}.items():
+        yield "auc_with_choice", model, len(rows), *score_interval(outcome, chance, matches=matches)
+    gain = paired_difference(outcome, count, boosted, matches=matches)
+    yield "auc_gain_with_choice", "Count alone over XGBoost", len(rows), *gain
+
+
 def _roles(passes: pd.DataFrame) -> Iterator[Row]:
-    role = passes["position"].map(ROLE_OF)
-    roles = clustered_mean(gains(with_expected(passes)), by=role, unit=passes["player_id"])
-    roles = roles.filter(ROLES, axis="index").dropna()
-    for name, row in roles.iterrows():
-        yield "role", str(name), int(row["passes"]), *row[["value", "low", "high"]]
-    if len(roles) == len(ROLES):
-        gap, margin = roles["value"] @ [1, -1], Z_95 * np.hypot(*roles["se"])
-        yield "role", "Gap", int(roles["passes"].sum()), gap, gap - margin, gap + margin
+    for topic, model in {"role": "xgboost", "role_given_choice": "choice"}.items():
+        gain = gains(with_expected(passes, model))
+        roles = clustered_mean(gain, by=role_of(passes), unit=passes["player_id"])
+        roles = roles.filter(ROLES, axis="index").dropna()
+        for name, row in roles.iterrows():
+            yield topic, str(name), int(row["passes"]), *row[["value", "low", "high"]]
+        if len(roles) == len(ROLES):
+            gap, margin = roles["value"] @ [1, -1], Z_95 * np.hypot(*roles["se"])
+            yield topic, "Gap", int(roles["passes"].sum()), gap, gap - margin, gap + margin
 
 
 def _overreach(everything: pd.DataFrame) -> Iterator[Row]:
@@ -198,7 +236,7 @@ def save(data: Data, path: Path = SAVED) -> None:
     if path == SAVED and dataset.label != three_matches().label:
         raise DataError(
             f"The book shows this file as {three_matches().label}, but the folder holds "
-            f"{dataset.label}. Give another file with --out."
+            f"{dataset.label}. Give another `path`."
         )
     found = replicate(dataset)
     rows = found.results.to_json(orient="records", lines=True, double_precision=4).splitlines()
@@ -207,20 +245,3 @@ def save(data: Data, path: Path = SAVED) -> None:
     text = json.dumps(about)[:-1] + ', "results": [\n' + ",\n".join(rows) + "\n]}\n"
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
-
-
-def main(arguments: list[str] | None = None) -> None:
-    """Remake the saved results from a folder of matches."""
-    parser = argparse.ArgumentParser("python -m passchoice.replication", description=main.__doc__)
-    parser.add_argument("folder", help="the three real matches")
-    parser.add_argument("--out", type=Path, default=SAVED, help="write this file instead")
-    given = parser.parse_args(arguments)
-    try:
-        save(given.folder, given.out)
-    except (PassChoiceError, OSError) as error:
-        parser.exit(1, f"{error}\n")
-    print(f"Wrote {given.out}")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,15 +1,15 @@
 """Move one threshold at a time, and see what moves with it."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from passchoice import spatial
 from passchoice.cache import remembered
-from passchoice.columns import FLAGS, NUMERIC, PREDICTORS, modelled
+from passchoice.columns import FLAGS, NUMERIC, modelled
 from passchoice.data.dataset import Data, Dataset, open_dataset
 from passchoice.errors import PassChoiceError, TooLittleData
 from passchoice.passes import load_passes
@@ -29,13 +29,16 @@ THRESHOLDS = {
     "lane_width": Threshold("Lane width (m)", (2, 4, 6, 8)),
     "min_duration": Threshold("Least time on the ball (s)", (0, 0.5, 1, 2)),
     "min_ptr": Threshold("PTR that is forgiven", (0, 0.001, 0.002, 0.005)),
+    "pressure_seconds": Threshold("Time to pressure (s)", (0.5, 0.75, 1, 1.25)),
+    "loss_weight": Threshold("Weight of a lost ball", (0, 1, 2, 4)),
 }
 EXPORTED_OPTION_SCORE = 0.6  # SkillCorner's own bar, which stands in for `option_score=None`
 FEWEST_RANKED = 3
-_USED = ["match_id", "player_id", "player_name", "ptr", "suboptimal", *PREDICTORS]
+_MEANS = {"under_pressure": "under_pressure_rate", "value_lost": "value_lost"}
+_COUNTED = ["excluded", "suboptimal", *_MEANS]
 _RATIO = ["odds_ratio_best", "low", "high"]
 _TERMS = [*NUMERIC, *FLAGS]
-_PLAYER = {"player_id": int, "player_name": object, "passes": int}
+_PLAYER = {"player_name": object, "passes": int}
 _PLAYER |= {"above_expected": float, "low": float, "high": float, "rank": int}
 
 
@@ -71,22 +74,25 @@ class Sweep:
 
 
 def sweep(
-    data: Data, name: str, values: Iterable[float] | None = None, settings: Settings | None = None
+    data: Data,
+    name: str,
+    values: Iterable[float] | None = None,
+    settings: Settings | None = None,
+    measure: str = "best",
 ) -> Sweep:
     """Redo the analysis at each value of one threshold, holding the other settings still.
 
-    For speed, one GAM a value gives both the odds ratios and the players' expected rates, so the
-    ratings differ a little from those measured against held-out XGBoost.
-
     Args:
         data: "sample", "open", a folder of matches, or a dataset that is already open.
-        name: "xpass", "option_score", "lane_width", "min_duration" or "min_ptr".
+        name: "xpass", "option_score", "lane_width", "min_duration", "min_ptr",
+            "pressure_seconds" or "loss_weight".
         values: The values to try; by default `THRESHOLDS[name].grid`. The baseline is added.
         settings: The baseline; the defaults if left out.
+        measure: What the players are ranked on, as for `rate`. `loss_weight` moves only "decision".
     """
     settings = settings or Settings()
     values = _grid(name, values, settings)
-    return _sweep(open_dataset(data), name, values, settings)
+    return _sweep(open_dataset(data), name, values, settings, measure)
 
 
 def sweep_counts(
@@ -98,7 +104,8 @@ def sweep_counts(
         By `value`: modelled `passes` and their `suboptimal_rate`. Against the baseline, how many
         passes `left` or `joined` the sample, and how many of those that stayed `flipped` their
         verdict. The change in the rate is `verdict_change`, the change among the passes that
-        stayed, plus `sample_change`, the rest, which comes from who is counted.
+        stayed, plus `sample_change`, the rest, which comes from who is counted. Over all the
+        passes, modelled or not, the `under_pressure_rate` and the mean `value_lost`.
     """
     settings = settings or Settings()
     values = _grid(name, values, settings)
@@ -110,25 +117,29 @@ def _sweep_counts(
     dataset: Dataset, name: str, values: list[float], settings: Settings
 ) -> pd.DataFrame:
     tables = _tables(dataset, name, values, settings)
-    verdicts = {value: table["suboptimal"] for value, table in tables}
-    return _counts(verdicts, _baseline(name, settings))
+    return _summary({value: table[_COUNTED] for value, table in tables}, _baseline(name, settings))
 
 
 @remembered
-def _sweep(dataset: Dataset, name: str, values: list[float], settings: Settings) -> Sweep:
+def _sweep(
+    dataset: Dataset, name: str, values: list[float], settings: Settings, measure: str
+) -> Sweep:
     baseline = _baseline(name, settings)
-    verdicts, spreads, slopes, players = {}, {}, {}, {}
+    terms = [term for term in _TERMS if term in dataset.predictors]
+    counted, spreads, slopes, players = {}, {}, {}, {}
     for value, table in _tables(dataset, name, values, settings):
-        verdicts[value], spreads[value] = table["suboptimal"], table[NUMERIC].std()
-        slopes[value], players[value] = _fit(table, settings)
+        rows = modelled(table)
+        counted[value], spreads[value] = table[_COUNTED], rows[NUMERIC].astype(float).std()
+        slopes[value] = _slopes(rows).reindex(terms)
+        players[value] = _players(table, settings, measure)
 
     unit = spreads[baseline].where(spreads[baseline] > 0)
     ratios = {
-        value: slopes[value].pow((unit / spreads[value]).reindex(_TERMS, fill_value=1), axis=0)
+        value: slopes[value].pow((unit / spreads[value]).reindex(terms, fill_value=1), axis=0)
         for value in values
     }
     moves = [_rank_moves(players[baseline], players[value]) for value in values]
-    summary = _counts(verdicts, baseline).join(pd.DataFrame(moves, index=values))
+    summary = _summary(counted, baseline).join(pd.DataFrame(moves, index=values))
     return Sweep(
         name,
         baseline,
@@ -160,26 +171,19 @@ def _grid(name: str, values: Iterable[float] | None, settings: Settings) -> list
 def _tables(
     dataset: Dataset, name: str, values: list[float], settings: Settings
 ) -> Iterator[tuple[float, pd.DataFrame]]:
-    """The modelled passes at each value. Only a threshold on the options needs a new table."""
-    if name in ("xpass", "option_score"):
-        for value in values:
-            moved = {} if value == _baseline(name, settings) else {name: value}
-            yield value, modelled(load_passes(dataset, settings.replace(**moved)))[_USED]
-        return
-
-    loosest = modelled(load_passes(dataset, settings.replace(**{name: values[0]})))
-    table = loosest[_USED]
-    if name == "lane_width":
-        ends = loosest[["carrier_x", "carrier_y"]], loosest[["best_x", "best_y"]]
-        defenders = dataset.frames.take(loosest.index.to_numpy()).outfield
+    """The pass table at each value."""
     for value in values:
-        if name == "min_ptr":
-            yield value, table.assign(suboptimal=table["ptr"] > value)
-        elif name == "min_duration":
-            yield value, table[table["duration"] >= value]
-        else:
-            in_lane, _ = spatial.lane(*ends, defenders, value)
-            yield value, table.assign(lane_defenders=in_lane.sum(axis=1))
+        moved = {} if value == _baseline(name, settings) else {name: value}
+        yield value, load_passes(dataset, settings.replace(**moved))
+
+
+def _summary(tables: dict[float, pd.DataFrame], baseline: float) -> pd.DataFrame:
+    verdicts = {value: modelled(table)["suboptimal"] for value, table in tables.items()}
+    means = {
+        label: [table[name].astype(float).mean() for table in tables.values()]
+        for name, label in _MEANS.items()
+    }
+    return _counts(verdicts, baseline).assign(**means)
 
 
 def _counts(verdicts: dict[float, pd.Series], baseline: float) -> pd.DataFrame:
@@ -199,23 +203,30 @@ def _counts(verdicts: dict[float, pd.Series], baseline: float) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("value")
 
 
-def _fit(table: pd.DataFrame, settings: Settings) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The odds ratios, and the players who can be ranked."""
+def _slopes(rows: pd.DataFrame) -> pd.DataFrame:
+    """The GAM's odds ratios."""
     from passchoice.models.gam import fit_gam
+
+    ratios = pd.DataFrame(columns=_RATIO, dtype=float)
+    with suppress(TooLittleData):
+        fit = fit_gam(rows)
+        ratios = fit.coefficients.drop(fit.restrained, errors="ignore")[_RATIO]
+    return ratios
+
+
+def _players(table: pd.DataFrame, settings: Settings, measure: str) -> pd.DataFrame:
+    """The players who can be ranked."""
     from passchoice.ratings import ranked, rate
 
+    kinds = {"player_id": table["player_id"].dtype} | _PLAYER
     try:
-        fit = fit_gam(table)
+        ratings = ranked(rate(table, measure=measure), settings)
     except TooLittleData:
-        return pd.DataFrame(np.nan, _TERMS, _RATIO), pd.DataFrame(columns=[*_PLAYER]).astype(
-            _PLAYER
-        )
-    ratios = fit.coefficients.drop(fit.restrained, errors="ignore").reindex(_TERMS)
-    ratings = ranked(rate(table.assign(expected=1 - fit.predict(table)), "player_id"), settings)
+        return pd.DataFrame(columns=[*kinds]).astype(kinds)
     ratings = ratings.assign(
         above_expected=ratings["shrunk"], low=ratings["shrunk_low"], high=ratings["shrunk_high"]
     )
-    return ratios[_RATIO], ratings.reset_index()[[*_PLAYER]].astype(_PLAYER)
+    return ratings.reset_index()[[*kinds]].astype(kinds)
 
 
 def _rank_moves(before: pd.DataFrame, after: pd.DataFrame) -> dict[str, float]:

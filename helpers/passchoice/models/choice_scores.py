@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from passchoice import faced, ptr
 from passchoice.cache import remembered
 from passchoice.errors import DataError, TooLittleData
 from passchoice.models.choice import (
@@ -88,14 +89,12 @@ def chance_of_best(
     settings = settings or Settings()
     require(options, ["xthreat", "realistic"], "load_options")
     rows, p = _with_chances(options, chance)
-    number, realistic = pass_numbers(rows), flag(rows, "realistic")
-    top = rows["xthreat"].where(realistic).groupby(number).transform("max")
-    ptr = (top - rows["xthreat"]).round(6).to_numpy()
-    if not settings.keep_overreach:
-        p = p * (realistic | (ptr > 0))
-    shares = rows[PASS].assign(best=p * (ptr <= settings.min_ptr), counted=p).groupby(PASS).sum()
-    # Rounded so that equal chances stay equal, which matters to the AUC.
-    return (shares["best"] / shares["counted"]).round(12).rename("p_best")
+    number = pass_numbers(rows)
+    realistic = pd.Series(flag(rows, "realistic"), index=rows.index)
+    verdicts = ptr.verdicts(rows["xthreat"], realistic, number, settings)
+    passes = rows[PASS].groupby(PASS, observed=True).size().index
+    best = faced.chance_of_best(verdicts, p, number, len(passes), settings)
+    return pd.Series(best, index=passes, name="p_best")
 
 
 def mean_interval(values: ArrayLike, matches: ArrayLike | None = None) -> Estimate:
