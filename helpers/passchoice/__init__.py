@@ -15,6 +15,7 @@ _MODULES = {
     "DataError": "errors",
     "TooLittleData": "errors",
     "open_dataset": "data.dataset",
+    "from_kloppy": "data.tables.from_kloppy",
     "load_passes": "passes",
     "modelled": "columns",
     "fresh": "columns",

@@ -16,7 +16,7 @@ WINDOW = 6.0  # seconds either side of the logged time, once shifted
 STRIKE_SECONDS = 0.16  # the ball's velocity is compared over this long before and after
 LEAVE_SECONDS = (0.4, 1.2)  # when we look to see whether it has gone
 SAME_TOUCH = 0.4  # seconds
-FEET, REACH = 1.0, 5.0  # metres from a player's tracked position
+FEET, REACH = 2.0, 5.0  # metres from a player's tracked position
 
 # A release scores up to STRIKE for a hard strike and up to LEAVE for each look that finds the ball
 # gone, and loses FAR for each metre beyond the feet. Below DOUBT it is no evidence of a pass.

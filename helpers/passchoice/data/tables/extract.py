@@ -104,7 +104,9 @@ def _targets(
     if film.has_ball and (at := (targets < 0) & is_mate.any(axis=1)).any():
         # The empty places of a short team repeat its first player, who wins the tie.
         listed = np.where(is_mate, mates, mates[:, :1])
-        fill(at, flight.targets_by_flight(film, rows[at], listed[at], completed[at]))
+        is_soon = np.diff(passes["moment"], append=np.inf) < flight.SOON
+        known = rows, listed, completed, np.where(is_soon, np.roll(slots, -1), -1)
+        fill(at, flight.targets_by_flight(film, *(column[at] for column in known)))
     if (at := (targets < 0) & has_end).any():
         checks.places_are_in_metres(files.passes, *ends[has_end].T, "end_x and end_y")
         ends = ends * turned

@@ -5,7 +5,7 @@ import numpy as np
 from passchoice.data.tables.film import BALL, Film, length
 
 TICK = 0.1  # seconds between looks, whatever the frame rate
-LONGEST_FLIGHT, LONGEST_SPELL = 5.0, 20.0  # seconds
+LONGEST_FLIGHT, LONGEST_SPELL, SOON = 5.0, 20.0, 8.0  # seconds
 CONTROL, TOUCH, LOOSE = 1.5, 2.5, 5.0  # metres between a player and the ball
 METRES_A_RADIAN = 80.0  # of two teammates, one 8 m nearer may be a tenth of a radian further off
 OVERSHOT = 3.0  # each metre that the ball flew past a teammate counts as this many
@@ -32,15 +32,20 @@ def time_on_ball(film: Film, rows: np.ndarray, passers: np.ndarray) -> np.ndarra
 
 
 def targets_by_flight(
-    film: Film, rows: np.ndarray, teammates: np.ndarray, completed: np.ndarray
+    film: Film,
+    rows: np.ndarray,
+    teammates: np.ndarray,
+    completed: np.ndarray,
+    following: np.ndarray,
 ) -> np.ndarray:
-    """Each pass's target, as a slot, from the path of the ball; -1 where it cannot be followed.
+    """Which teammate each pass was for, by the path of the ball; -1 where it is not seen.
 
     Args:
         film: The tracking.
         rows: Each pass's row of the film.
         teammates: (passes, 10 or more): the slots of the passer's teammates.
         completed: Whether each pass arrived.
+        following: The slot of whoever passed next, if that was soon; otherwise -1.
     """
     moments = film.clock[rows, None] + np.arange(0, LONGEST_FLIGHT, TICK)
     ball = film.at(moments, BALL)
@@ -58,7 +63,11 @@ def targets_by_flight(
     ends[:, -1] = True
     at = np.arange(len(rows)), ends.argmax(axis=1) + 2
     then = np.where(np.isnan(mates[at]), mates[:, 0], mates[at])
-    return targets_by_end(ball[:, 0], ball[at], then, completed)
+    picked = targets_by_end(ball[:, 0], ball[at], then, completed)
+    # Where the tracking leaves a doubt, whoever passed next is likelier to have received it.
+    is_plain = received[at[0], at[1] - 2] & (length(then[at[0], picked] - ball[at]) < CONTROL)
+    is_next = teammates == following[:, None]
+    return np.where(completed & ~is_plain & is_next.any(axis=1), is_next.argmax(axis=1), picked)
 
 
 def targets_by_end(
