@@ -72,10 +72,10 @@ def test_the_page_says_what_made_it(shown, tmp_path):
     assert str(tmp_path) not in shown[2]
 
 
-def test_a_move_is_turned_to_attack_right_and_must_be_filmed_throughout(tmp_path):
+def test_a_move_is_turned_to_attack_right_and_can_be_asked_for_whole(tmp_path):
     dataset = pc.open_dataset(TinyMatch(a_pass(period=2), a_pass(period=2)).write(tmp_path))
     passes = pc.load_passes(dataset)
-    (move,) = pc.load_moves(dataset, passes, count=2, before=2.5, after=0.5)
+    (move,) = pc.load_moves(dataset, passes, count=2, before=2.5, after=0.5, whole=True)
     assert move.row.event_id == "8_1"
     striker = move.tracking.query("player_id == 2")
     assert len(striker) == 31 and (striker.x == 20).all() and striker.attacking.all()
@@ -83,6 +83,15 @@ def test_a_move_is_turned_to_attack_right_and_must_be_filmed_throughout(tmp_path
         23,
         4,
     ]
+
+
+def test_a_move_that_is_filmed_in_part_is_kept_and_needs_only_the_key(tmp_path):
+    dataset = pc.open_dataset(TinyMatch(a_pass(), a_pass()).write(tmp_path))
+    keys = pc.load_passes(dataset)[["match_id", "event_id"]]
+    first, second = pc.load_moves(dataset, keys, count=2)
+    assert (first.row.event_id, first.row.team_id) == ("8_0", 100)
+    assert first.tracking.seconds.agg(["min", "max"]).tolist() == [-2, 3]
+    assert second.tracking.seconds.agg(["min", "max"]).tolist() == [-3, 0.9]
 
 
 def test_a_chapter_reuses_the_last_ones_data_until_a_file_changes(shown, tmp_path):

@@ -60,10 +60,10 @@ FAULTS = {
         "cut off",
     ),
     "cut match": (lambda m: cut(m.match_path), "match", "cut off"),
-    "2020 format": (
+    "version 2 tracking": (
         lambda m: m.tracking_path.write_text('[{"frame": 120, "data": [{"trackable_object": 5}]}]'),
         "tracking",
-        "2020 format",
+        "version 3",
     ),
     "missing file": (lambda m: m.tracking_path.unlink(), "tracking", "has no tracking file"),
     "missing column": (
@@ -117,16 +117,16 @@ def test_the_message_names_the_file_and_the_cause(tmp_path, capsys, spoil, file,
     match = thirty_passes()
     folder, out = match.write(tmp_path / "data"), tmp_path / "passes.csv"
     spoil(match)
-    out.write_text("earlier work")
+    out.write_text(earlier := "match_id,event_id,lane_defenders,ptr,suboptimal,excluded\n")
     assert main(["passes", str(folder), "--out", str(out)]) == 1
     error = capsys.readouterr().err
     assert getattr(match, f"{file}_path").name in error
     assert re.search(message, error)
-    assert out.read_text() == "earlier work"
+    assert out.read_text() == earlier
 
 
 def test_folders_without_matches(tmp_path):
-    with pytest.raises(pc.DataError, match=r"holds no matches.*<id>_dynamic_events\.csv"):
+    with pytest.raises(pc.DataError, match=r"(?s)holds no matches.*<id>_dynamic_events\.csv"):
         pc.load_passes(tmp_path)
     with pytest.raises(pc.DataError, match="does not exist"):
         pc.load_passes(tmp_path / "typo")

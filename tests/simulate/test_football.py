@@ -25,7 +25,7 @@ def events(files):
 @pytest.fixture(scope="module")
 def moves(sample, passes):
     candidates = pc.modelled(passes).query("realistic_options >= 2")
-    return pc.load_moves(sample, candidates, count=1000, before=5, after=5)
+    return pc.load_moves(sample, candidates, count=1000, before=5, after=5, whole=True)
 
 
 @pytest.fixture(scope="module")
