@@ -68,7 +68,7 @@ def test_the_page_says_what_made_it(shown, tmp_path):
     TinyMatch(*THIRTY).write(tmp_path)
     (tmp_path / "5_match.json").write_text("{}")
     pc.open_chapter(tmp_path, pc.Settings(), skip_bad=True)
-    assert "embeds data" in shown[2] and "5_match.json has no events" in shown[2]
+    assert "embeds the data" in shown[2] and "5_match.json has no events" in shown[2]
     assert str(tmp_path) not in shown[2]
 
 

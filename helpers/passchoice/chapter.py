@@ -87,7 +87,8 @@ def _provenance(dataset: Dataset, settings: Settings) -> str:
 
 def _whose_values(dataset: Dataset, settings: Settings) -> Template:
     if dataset.values_used(settings) == "own":
-        return t" Options are valued by our own models, with completion {dataset.valued(settings).adapted}."
+        adapted = dataset.valued(settings).adapted
+        return t" Options are valued by our own models, with completion {adapted}."
     whose = "the simulator" if dataset.simulated else dataset.provider
     return t" Options carry {whose}'s values, and our own estimate of risk."
 
