@@ -1,5 +1,7 @@
 """Decision quality: what a pass gave up once risk is counted, and the pressure on it."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -18,7 +20,7 @@ def seconds_to_pressure(distance: ArrayLike) -> np.ndarray:
     return REACTION + np.maximum(np.asarray(distance, dtype=float) - REACH, 0) / SPEED
 
 
-def expected_value(options: pd.DataFrame, loss_weight: float = 1.0) -> pd.Series:
+def expected_value(options: pd.DataFrame | Mapping, loss_weight: float = 1.0) -> pd.Series:
     """The goal chance that a pass stands to gain, less the one that it stands to give away."""
     xpass = options["xpass"]
     return xpass * options["xthreat"] - loss_weight * (1 - xpass) * options["risk"]

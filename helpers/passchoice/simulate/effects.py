@@ -16,9 +16,9 @@ DILUTION = 0.87
 class Effects:
     """The sizes of the planted effects. Set one to 0 to switch it off.
 
-    The first six are log odds of picking the best option. The last four are the weights of the
-    choice rule, a conditional logit over the open options. What they come to in a model of all
-    passes is in the league's `Truth`.
+    The first six are log odds of picking the best option. The four from `log_distance` are the
+    weights of the choice rule, a conditional logit over the open options. What they come to in a
+    model of all passes is in the league's `Truth`.
 
     Attributes:
         player_sd: Spread of the players' own effects.
@@ -35,6 +35,10 @@ class Effects:
         forward_gain: Weight on each metre gained towards the goal.
         log_separation: Weight on log(1 + metres from the option to his nearest defender).
         log_lane_clearance: Weight on log(1 + metres from the lane to its nearest defender).
+        judgement_sd: Spread of the players' judgement of risk: log odds for a gamble that has the
+            highest expected value, and against any other. The sample has none.
+        nerve_sd: Spread of what pressure adds to a player's log odds of picking the best option.
+            The sample has none.
     """
 
     player_sd: float = 0.33
@@ -50,6 +54,8 @@ class Effects:
     forward_gain: float = 0.035
     log_separation: float = 1.25
     log_lane_clearance: float = 0.7
+    judgement_sd: float = 0.0
+    nerve_sd: float = 0.0
 
     def __post_init__(self) -> None:
         _check_numbers(self, above=-inf, kind="a number")
@@ -64,6 +70,8 @@ class Effects:
             overreach_sd=0.0,
             marking_sd=0.0,
             team_marking_sd=0.0,
+            judgement_sd=0.0,
+            nerve_sd=0.0,
         )
 
 

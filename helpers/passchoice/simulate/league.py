@@ -69,6 +69,8 @@ def make_league(seed: int, effects: Effects, style: Style) -> League:
     players["player_effect"] = effects.player_sd * _balanced_draw(players, rng)
     players["effect"] = players.player_effect + players.role_effect + players.team_effect
     players["marking"] = effects.marking_sd * _balanced_draw(players, rng) + players.team_marking
+    players["judgement"] = effects.judgement_sd * _balanced_draw(players, rng)
+    players["nerve"] = effects.nerve_sd * _balanced_draw(players, rng)
     return League(seed, effects, style, teams, players)
 
 

@@ -9,6 +9,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
+from passchoice import quality
+from passchoice.settings import Settings
+
 from . import choice
 from .effects import DILUTION
 from .formations import GOAL_LINE, TOUCHLINE
@@ -32,6 +35,8 @@ class Match:
         self.movement = Movement(league, rng)
         self.effect = league.players.effect.to_numpy()
         self.daring = league.players.overreach.to_numpy()
+        self.judgement = league.players.judgement.to_numpy()
+        self.nerve = league.players.nerve.to_numpy()
 
     def play(self) -> Log:
         """Play every spell to its end, and return the possessions in match order."""
@@ -131,13 +136,17 @@ class Match:
             + effects.organised_defense * log["organised_defense"]
             + effects.location * ball.real / 25
         )
+        nearest = np.abs(play.position[:, 11:] - ball[:, None]).min(axis=1)
+        pressed = quality.seconds_to_pressure(nearest) <= Settings.pressure_seconds
+        own = context + self.effect[player] + self.nerve[player] * pressed
+        wisdom = self.judgement[player, None] * choice.gambles(play, options)
         rule = {
             name: choice.chances(
-                options, play.carrier, push / DILUTION, self.daring[player], effects
+                options, play.carrier, push / DILUTION, self.daring[player], wise, effects
             )
-            for name, push in [("his", context + self.effect[player]), ("anyone's", context)]
+            for name, push, wise in [("own", own, wisdom), ("anyone's", context, 0.0)]
         }
-        target = choice.draw(rule["his"], rng)
+        target = choice.draw(rule["own"], rng)
         chosen = np.arange(11) == target[:, None]
         optimal, overreach = choice.verdicts(options)
         best = np.where(optimal[rows, target], target, options.on_offer.argmax(axis=1))
@@ -167,7 +176,7 @@ class Match:
             "ptr": options.xthreat[rows, best] - options.xthreat[rows, target],
             "overreach": overreach[rows, target],
             "realistic_options": (options.realistic & (options.open | chosen)).sum(axis=1),
-            "chance_of_best": choice.chance_of_best(options, rule["his"]),
+            "chance_of_best": choice.chance_of_best(options, rule["own"]),
             "anyones_chance": choice.chance_of_best(options, rule["anyone's"]),
         }
 

@@ -33,9 +33,10 @@ class Truth:
     Attributes:
         players: By `player_id`: `player_name`, `team`, `position`, modelled `passes`; `effect`,
             which a GAMM's intercept estimates, and its parts `player_effect`, `role_effect` and
-            `team_effect`; `above_expected`, what that effect added to his rate of picking the
-            best option (missing without passes); and `marking`, the metres by which he gets
-            closer than most to the best option and its lane when he is its nearest defender.
+            `team_effect`; `above_expected`, what that effect added to the rate of picking the
+            best option (missing without passes); `marking`, the metres by which the
+            player gets closer than most to the best option and its lane as its nearest defender;
+            and the planted `judgement` of risk and `nerve` under pressure.
         roles: By `position`: `passes`, the planted `role_effect`, and `above_expected`.
         teams: By `team_id`: `team`, `formation`, `passes`, `team_effect`, `above_expected`, the
             log odds of an `overreach`, and the squad's shared `team_marking`.
@@ -76,8 +77,11 @@ def read_truth(data: Dataset | str | Path) -> Truth | None:
         saved = json.loads(path.read_bytes())
         keys = {"players": "player_id", "roles": "position", "teams": "team_id"}
         keys |= {"context": "predictor", "choice": "term"}
+        tables = {name: pd.DataFrame(saved[name]).set_index(key) for name, key in keys.items()}
+        unplanted = {"judgement", "nerve"} - set(tables["players"])
+        tables["players"] = tables["players"].assign(**dict.fromkeys(sorted(unplanted), 0.0))
         return Truth(
-            **{name: pd.DataFrame(saved[name]).set_index(key) for name, key in keys.items()},
+            **tables,
             player_sd=saved["player_sd"],
             defending_team_sd=0.0,
             seed=saved["seed"],
@@ -127,7 +131,8 @@ def describe_truth(league: League, passes: pd.DataFrame) -> dict[str, Any]:
         "players": measured(
             players,
             "player_id",
-            "player_name team position effect player_effect role_effect team_effect marking",
+            "player_name team position effect player_effect role_effect team_effect marking "
+            "judgement nerve",
         ),
         "roles": measured(players[players.position != "GK"], "position", "role_effect"),
         "teams": measured(players, "team_id", "team formation team_effect overreach team_marking"),
