@@ -209,6 +209,15 @@ def test_gzip_the_order_of_events_and_a_second_copy_change_nothing(tmp_path):
     pd.testing.assert_frame_equal(pc.load_passes(tmp_path), plain)
 
 
+def test_names_and_numbers_that_another_program_wrote_back(read):
+    match = ordinary()
+    match.lineups[1]["team_name"] = "Harbour\xa0Town "
+    match.lineups[1]["lineup"][4] |= {"player_id": 105.0, "player_nickname": " Zoe\u0308"}
+    match.events[2]["period"] = "1"
+    first = read(match).passes.loc[0, ["player_id", "player_name", "team", "period"]]
+    assert first.tolist() == [105, "Zoë", "Harbour Town", 1]
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [

@@ -64,9 +64,9 @@ def find(paths: list[Path]) -> Found:
             wanted = " and ".join(f"{kind}/{match_id}.json" for kind in missing)
             incomplete[match_id] = f"{present} cannot be read alone. Add {wanted}."
             continue
-        kinds = files["events"], files["lineups"], files["three-sixty"] or [None]
+        kinds: list[list] = [files["events"], files["lineups"], files["three-sixty"] or [None]]
         matches[match_id] = [
-            MatchFiles(match_id, *(own[copy % len(own)] for own in kinds), seasons.get(match_id))  # type: ignore[arg-type,call-arg]
+            MatchFiles(match_id, *(own[copy % len(own)] for own in kinds), seasons.get(match_id))  # type: ignore[call-arg]
             for copy in range(max(map(len, kinds)))
         ]
     return matches, incomplete

@@ -127,7 +127,7 @@ def _players(events: list[Event], lineups: list[Lineup]) -> pd.DataFrame:
     rows = {
         player.player_id: {
             "player_id": player.player_id,
-            "player_name": player.player_nickname or player.player_name,
+            "player_name": player.name,
             "number": player.jersey_number or 0,
             "position": usual.get(player.player_id, "SUB"),
             "team_id": team.team_id,

@@ -1,6 +1,7 @@
 """The parts of StatsBomb's files that we use. Decoding passes over everything else."""
 
 import datetime
+import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -60,11 +61,18 @@ class Player(msgspec.Struct):
     player_nickname: str | None = None
     jersey_number: Id | None = None
 
+    @property
+    def name(self) -> str:
+        return tidy(self.player_nickname or self.player_name) or f"Player {self.player_id}"
+
 
 class Lineup(msgspec.Struct):
     team_id: Id
     team_name: str
     lineup: Annotated[list[Player], msgspec.Meta(max_length=100)]
+
+    def __post_init__(self) -> None:
+        self.team_name = tidy(self.team_name)
 
 
 class Seen(msgspec.Struct, gc=False):
@@ -111,10 +119,15 @@ class Fixture(msgspec.Struct):
 
     @property
     def title(self) -> str:
-        return f"{self.competition.competition_name} {self.season.season_name}".strip()
+        return tidy(f"{self.competition.competition_name} {self.season.season_name}")
 
 
-_CONTENTS = {
+def tidy(name: str) -> str:
+    """A name as it would be typed, so that it is the same in every match."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+_CONTENTS: dict[type, str] = {
     Event: "events",
     Lineup: "line-ups",
     Season: "list of competitions",
@@ -125,12 +138,12 @@ _CONTENTS = {
 def read_list[T](path: Path, kind: type[T]) -> list[T]:
     """Every entry of one of StatsBomb's files."""
     with _decoding(path, _CONTENTS[kind]) as content:
-        return msgspec.json.decode(content, type=list[kind])  # type: ignore[valid-type]
+        return msgspec.json.decode(content, type=list[kind], strict=False)  # type: ignore[valid-type]
 
 
 def read_frames(path: Path, event_ids: Collection[str]) -> dict[str, Frame]:
     """The freeze frames of these events. Decoding the others would take most of the time."""
-    key, frame = msgspec.json.Decoder(_Key).decode, msgspec.json.Decoder(Frame).decode
+    key, frame = (msgspec.json.Decoder(kind, strict=False).decode for kind in (_Key, Frame))
     with _decoding(path, "360 frames") as content:
         entries = msgspec.json.decode(content, type=list[msgspec.Raw])
         return {id: frame(entry) for entry in entries if (id := key(entry).event_uuid) in event_ids}
