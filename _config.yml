@@ -36,8 +36,15 @@ sphinx:
       - sphinx.ext.napoleon
       - sphinx-mathjax-offline
       - pages
+      - glossary
+      - passages
     templates_path: [_templates]
     language: en
+    # These have an ordinary meaning too, so they are linked only in the chapters that their entry names.
+    everyday_terms: [above expected, accuracy, bar, baseline, credit, decision, definition, drift, expected,
+      flag, floor, gain, importance, leak, level, open, opportunity, points, precision, risk, smooth, spread]
+    html_copy_source: false
+    html_use_index: false
     myst_heading_anchors: 3
     autodoc_typehints: none
     autodoc_member_order: bysource

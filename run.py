@@ -83,6 +83,7 @@ def install(*pins: str) -> None:
     if not is_sound:
         make_venv(uv)
     command = [uv, "pip", "install", "--quiet", "--python", PYTHON, "--no-deps", "--editable", "."]
+    command.append("--compile-bytecode")  # or imports are slow wherever Python may not save it
     if subprocess.call(command + [f"--requirement={name}" for name in pins], cwd=ROOT):
         sys.exit("The install stopped, as uv says above. Run the same command to try again.")
     check_openmp()

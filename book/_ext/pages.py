@@ -1,8 +1,11 @@
 """A Sphinx extension: the finishing touches to each page."""
 
+import functools
+import inspect
 import os
 import sys
 import textwrap
+from annotationlib import Format
 from typing import Any
 
 from docutils import nodes
@@ -42,6 +45,26 @@ def focus_wide_parts(
         context["body"] = context["body"].replace(box, f'{box} tabindex="0"')
 
 
+def offer_downloads(
+    app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: nodes.document | None
+) -> None:
+    """In place of the theme's link to the page's source, what course/site/downloads.py writes."""
+    files = {}
+    if context.get("page_source_suffix") == ".ipynb":
+        files["Notebook (.ipynb)"] = f"{name}.ipynb", "fa-file-code"
+        if f"_sources/exercises/{name}.ipynb" in context["body"]:
+            files["Exercises"] = f"exercises/{name}.ipynb", "fa-pen"
+    files["Helper (.whl)"] = context["wheel"], "fa-box"
+    links = [
+        {"type": "link", "url": context["pathto"](f"_sources/{file}", True), "text": text}
+        | {"icon": f"fas {icon}"}
+        for text, (file, icon) in files.items()
+    ]
+    for group in context["header_buttons"]:
+        if group["label"] == "download-buttons":
+            group["buttons"][:-1] = links  # the last one prints
+
+
 def use_cores(app: Sphinx) -> None:
     """Render in parallel, which Jupyter Book's command has no option for."""
     # Sphinx forks its workers, which is safe only on Linux.
@@ -54,8 +77,11 @@ def use_cores(app: Sphinx) -> None:
 
 def setup(app: Sphinx) -> dict[str, bool]:
     """Sphinx calls this on loading the extension."""
+    # Sphinx 7 predates deferred annotations, and fails on a name imported only for type checking.
+    inspect.signature = functools.partial(inspect.signature, annotation_format=Format.FORWARDREF)
     app.connect("builder-inited", use_cores)
     app.connect("doctree-read", fold_set_up)
     app.connect("html-page-context", describe)
     app.connect("html-page-context", focus_wide_parts)
+    app.connect("html-page-context", offer_downloads, priority=900)  # after the theme's
     return {"parallel_read_safe": True}

@@ -152,7 +152,8 @@ def _open(args: argparse.Namespace) -> Dataset:
 
 
 def _book(args: argparse.Namespace) -> None:
-    from passchoice.course.site.book import build_book, plan_edition
+    from passchoice.course.site.book import build_book
+    from passchoice.course.site.edition import plan_edition
 
     settings = _settings(args)
     edition = plan_edition(_open(args), settings, **_given(args, "team", "since", "until", "other"))

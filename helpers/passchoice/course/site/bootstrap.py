@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from passchoice.course.site.packing import WHEEL_NAME
+from passchoice.course.workbook import FOLDED
 
 FROM_INSTRUCTOR = "Your instructor has it."
 FROM_SITE = "It is under the download button of any chapter of the book."
@@ -38,7 +39,8 @@ def install_helper(wheel, where, also):
         if done.returncode:
             needs = "The helper needs NumPy 2.3 and pandas 3.0, or later ones."
             needs += " This notebook also uses pygam, which needs Python 3.14." * bool(also)
-            raise RuntimeError(f"pip failed. {needs}\\n{done.stdout[-900:]}\\n{done.stderr[-2000:]}")
+            said = done.stdout[-900:] + done.stderr[-2000:]
+            raise RuntimeError(f"pip failed. {needs}\\n{said}")
 
     if sys.version_info < (3, 14):
         running = "{}.{}".format(*sys.version_info)
@@ -99,7 +101,7 @@ def with_install_cell(notebook: NotebookNode, where: str = FROM_INSTRUCTOR) -> N
         where=json.dumps(where, ensure_ascii=False),
         also=json.dumps(also),
     )
-    folded = {"tags": ["install"], "jupyter": {"source_hidden": True}}
+    folded = {"tags": ["install"]} | FOLDED
     result.cells = [new_code_cell(source, id="install", metadata=folded), *cells]
     if result.nbformat_minor < 5:
         del result.cells[0]["id"]  # older notebooks may not have cell ids

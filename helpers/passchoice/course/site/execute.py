@@ -14,13 +14,15 @@ from subprocess import DEVNULL
 from typing import Any
 
 import nbformat
-import papermill
 from joblib import cpu_count
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
+from papermill.engines import NBClientEngine
+from papermill.iorw import load_notebook_node
+from papermill.parameterize import parameterize_notebook
 from tqdm import tqdm
 
 from passchoice.errors import PassChoiceError, TooLittleData
@@ -72,7 +74,7 @@ def run_notebooks(
     def run(name: str) -> NotebookNode:
         kernel = idle.get()
         try:
-            return _run(name, notebooks[name], parameters, folder, kernel)
+            return _run(name, notebooks[name], parameters, kernel)
         finally:
             kernel.disconnect()
             idle.put(kernel)
@@ -116,52 +118,30 @@ def declared(notebook: NotebookNode, parameters: dict[str, Any]) -> dict[str, An
 
 
 def _run(
-    name: str,
-    notebook: NotebookNode,
-    parameters: dict[str, Any],
-    folder: Path,
-    kernel: AsyncKernelManager,
+    name: str, notebook: NotebookNode, parameters: dict[str, Any], kernel: AsyncKernelManager
 ) -> NotebookNode:
+    # In memory: papermill's own entry point would read the braces in a folder's name as fields.
     cells = [nbformat.v4.new_code_cell(FRESH_START), *notebook.cells]
-    path = folder / f"{name}.ipynb"
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata), path)
+    work = load_notebook_node(nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata))
+    if given := declared(notebook, parameters):
+        work = parameterize_notebook(work, given, kernel_name="python3", language="python")
     try:
-        papermill.execute_notebook(
-            path,
-            path,
-            declared(notebook, parameters),
-            progress_bar=False,
-            request_save_on_cell_execute=False,
-            km=kernel,
-        )
-    except papermill.PapermillExecutionError as error:
-        if error.ename != TooLittleData.__name__:
-            raise PassChoiceError(_failure(name, notebook, error)) from error
+        done = NBClientEngine.execute_notebook(work, "python3", progress_bar=False, km=kernel)
     except DeadKernelError as error:
         raise PassChoiceError(
             f"Chapter {name} lost its kernel, usually for want of memory. Try --jobs 1."
         ) from error
 
-    done = nbformat.read(path, 4)
     del done.metadata["papermill"]  # it holds this machine's paths
-    added = {"injected-parameters", "papermill-error-cell-tag"}
-    cells = [cell for cell in done.cells if not added & set(cell.metadata.get("tags", []))]
-    done.cells = _as_far_as_the_data_goes(cells[1:])
+    done.cells = [c for c in done.cells[1:] if "injected-parameters" not in c.metadata.tags]
+    for number, cell in enumerate(done.cells, 1):
+        for error in [one for one in cell.get("outputs", []) if one.output_type == "error"]:
+            if error.ename != TooLittleData.__name__:
+                lines = textwrap.indent("\n".join(cell.source.splitlines()[:8]), "    ")
+                cause = f"{error.ename}: {error.evalue}"
+                raise PassChoiceError(f"Chapter {name} failed in cell {number}:\n{lines}\n{cause}")
+            text = f"<p><strong>The page stops here.</strong> {escape(error.evalue)}</p>"
+            cell.outputs.remove(error)
+            cell.outputs.append(nbformat.v4.new_output("display_data", {"text/html": text}))
+            done.cells = done.cells[:number]
     return done
-
-
-def _failure(name: str, notebook: NotebookNode, error: papermill.PapermillExecutionError) -> str:
-    sources = [cell.source for cell in notebook.cells]
-    number = sources.index(error.source) + 1 if error.source in sources else 1
-    first_lines = textwrap.indent("\n".join(error.source.splitlines()[:8]), "    ")
-    return f"Chapter {name} failed in cell {number}:\n{first_lines}\n{error.ename}: {error.evalue}"
-
-
-def _as_far_as_the_data_goes(cells: list[NotebookNode]) -> list[NotebookNode]:
-    """End a chapter that ran out of data with a sentence that says so."""
-    for number, cell in enumerate(cells):
-        if cell.get("outputs") and cell.outputs[-1].output_type == "error":
-            text = f"<p><strong>The page stops here.</strong> {escape(cell.outputs[-1].evalue)}</p>"
-            cell.outputs[-1] = nbformat.v4.new_output("display_data", {"text/html": text})
-            return cells[: number + 1]
-    return cells

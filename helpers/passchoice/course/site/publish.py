@@ -22,7 +22,7 @@ def check_free(site: Path, names: set[str]) -> None:
 
 def publish(built: Path, site: Path) -> None:
     """Move every file of `built` into `site`, and remove what is left of the previous build."""
-    new, old = _files(built), _ours(site)
+    new, old = files(built), _ours(site)
     check_free(site, new)
     _note(site, old | new)  # first, so that an interruption leaves no file unaccounted for
     for name in sorted(new):
@@ -35,14 +35,15 @@ def publish(built: Path, site: Path) -> None:
     _note(site, new)
 
 
-def _files(folder: Path) -> set[str]:
+def files(folder: Path) -> set[str]:
+    """Every file under a folder, by its path from there."""
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
 def _ours(site: Path) -> set[str]:
     if not (site / MANIFEST).is_file():
         return set()
-    return _files(site) & set((site / MANIFEST).read_text(encoding="utf-8").splitlines())
+    return files(site) & set((site / MANIFEST).read_text(encoding="utf-8").splitlines())
 
 
 def _note(site: Path, names: set[str]) -> None:
