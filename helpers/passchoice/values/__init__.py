@@ -8,8 +8,8 @@ import numpy as np
 
 from passchoice.data.frames import Frames
 from passchoice.values.adapt import value_adapted
-from passchoice.values.measures import Moments
 from passchoice.values.models import OPTION_BAR, risk, shipped, value
+from passchoice.values.moments import Moments
 
 __all__ = ["OPTION_BAR", "risk", "shipped", "value_matches", "value_teammates"]
 

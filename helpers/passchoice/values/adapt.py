@@ -3,8 +3,9 @@
 import numpy as np
 
 from passchoice.values.curves import Curves, Rows, fit_logistic
-from passchoice.values.measures import Moments, measure
+from passchoice.values.measures import measure
 from passchoice.values.models import Models, blocks, value
+from passchoice.values.moments import Moments
 
 FOLDS = 5
 MIN_EACH = 10  # lost passes, and completed ones, below which there is nothing to learn

@@ -18,13 +18,13 @@ import pandas as pd
 from passchoice.data.dataset import Dataset, open_dataset
 from passchoice.values import less
 from passchoice.values.curves import Curves, Rows, fit_logistic, log_odds, logistic
-from passchoice.values.measures import Moments, measure
+from passchoice.values.measures import measure
 from passchoice.values.models import FOLDER, KINDS, SCORES, Models, risk_measures
+from passchoice.values.moments import Moments
 
 FRESH = 0.5  # seconds: an older value describes some other frame
-MEASURES, PAIRS, STIFFNESS = 26, 30, 3.0
-CHOICE_WEIGHT = 0.6  # of the real choice, against the teacher's option score
-CLOSED_SCORE = 0.2  # for a teammate whom the teacher scored under its bar, and so left out
+MEASURES, PAIRS, STIFFNESS = 26, 60, 10.0
+RISK_KNOTS = [5.0, 15.0, 25.0, 35.0, 50.0, 65.0, 80.0, 100.0]  # metres from the own goal
 
 
 @dataclasses.dataclass(frozen=True)
@@ -94,8 +94,8 @@ def fit_models(lessons: Lessons) -> Models:
     xpass, xthreat = lessons.xpass[teammates], lessons.xthreat[teammates]
     completed = lessons.completed[np.nonzero(teammates)[0]]
 
-    drawn = CHOICE_WEIGHT * chosen + (1 - CHOICE_WEIGHT) * np.nan_to_num(score, nan=CLOSED_SCORE)
-    receiver = _fit_chances(found, drawn)
+    # Half the real choice and half the teacher's score, cubed so that a pass's add up to about 1.
+    receiver = _fit_chances(found, (chosen + np.nan_to_num(score) ** 3) / 2)
 
     taught = np.isfinite(xpass + xthreat)
     completion = _fit_values(found[taught], log_odds(xpass[taught]), knots=5)
@@ -115,9 +115,9 @@ def fit_risk(passes: pd.DataFrame) -> Curves:
     lost = passes[~passes["completed"]]
     start, end = lost[["from_x", "from_y"]].to_numpy(), lost[["x", "y"]].to_numpy()
     found = risk_measures(start, end, np.array([105.0, 68.0]))
-    curves = Curves({name: [5.0, 15.0, 25.0, 35.0, 50.0, 65.0, 80.0, 100.0] for name in found})
+    curves = Curves(dict.fromkeys(found, RISK_KNOTS))
     conceded = lost["conceded"].to_numpy()
-    return curves.fitted(fit_logistic(curves.design(found), conceded, curves.penalty(STIFFNESS)))
+    return curves.fitted(fit_logistic(curves.design(found), conceded, curves.penalty(1.0)))
 
 
 def _fit_values(found: pd.DataFrame, odds: np.ndarray, knots: int) -> Curves:

@@ -3,16 +3,10 @@
 Points are complex numbers x + iy. No measure tells left from right, or one slot from another.
 """
 
-import dataclasses
-from typing import TYPE_CHECKING, Self
-
 import numpy as np
 
 from passchoice import spatial
-from passchoice.data.frames import Frames
-
-if TYPE_CHECKING:
-    from passchoice.data.dataset import Dataset
+from passchoice.values.moments import Moments, in_frame, points
 
 FAR = 40.0  # metres: nobody further away than this matters
 ABSENT = 1000.0  # metres: how far away a player who is not in the frame counts as being
@@ -21,60 +15,6 @@ TOP_SPEED = 10.0  # m/s: anything faster is a fault in the tracking
 LOOK_AHEAD = 0.7  # seconds for which a player is taken to keep running
 
 type Measures = dict[str, np.ndarray]
-
-
-@dataclasses.dataclass(frozen=True)
-class Moments:
-    """Frames, with the carrier's place (n, 2) and slot (n,), and the pitch's size (n, 2)."""
-
-    frames: Frames
-    carrier: np.ndarray
-    carrier_slot: np.ndarray
-    pitch: np.ndarray
-
-    @classmethod
-    def of(cls, dataset: Dataset) -> Self:
-        """Every pass of a dataset, in the order of its pass table."""
-        passes = dataset.passes
-        return cls(
-            dataset.frames,
-            passes[["carrier_x", "carrier_y"]].to_numpy(),
-            passes["carrier_slot"].to_numpy(),
-            passes[["pitch_length", "pitch_width"]].to_numpy(),
-        )
-
-    def __len__(self) -> int:
-        return len(self.carrier)
-
-    def take(self, rows: np.ndarray | slice) -> Moments:
-        """The moments at these row numbers."""
-        return Moments(
-            self.frames.take(rows), self.carrier[rows], self.carrier_slot[rows], self.pitch[rows]
-        )
-
-    @property
-    def is_carrier(self) -> np.ndarray:
-        """Which attacker slot has the ball."""
-        return np.arange(self.frames.attackers.shape[1]) == self.carrier_slot[:, None]
-
-    @property
-    def teammates(self) -> np.ndarray:
-        """Which attacker slots hold somebody who can be valued."""
-        frames = self.frames
-        # With no opponent and no view, nobody was tracked: that is not an empty pitch.
-        seen = in_frame(frames.defenders).any(axis=1) | in_frame(frames.view).any(axis=1)
-        seen &= in_frame(self.carrier)
-        return in_frame(frames.attackers) & ~self.is_carrier & seen[:, None]
-
-
-def in_frame(xy: np.ndarray) -> np.ndarray:
-    """Is each point known?"""
-    return np.isfinite(points(xy))
-
-
-def points(xy: np.ndarray) -> np.ndarray:
-    """(x, y) pairs as complex numbers."""
-    return np.ascontiguousarray(xy, dtype=float).view(complex)[..., 0]
 
 
 def measure(moments: Moments, slots: np.ndarray | None = None) -> Measures:
@@ -121,6 +61,8 @@ def _place(ball: np.ndarray, mate: np.ndarray, goal: np.ndarray, side: np.ndarra
         "length": abs(step),
         "forward": step.real,
         "direction": _unit(step).real,
+        "towards_goal": (_unit(step) * np.conj(_unit(goal - ball))).real,
+        "towards_middle": -_unit(step).imag * np.sign(ball.imag),
         "inward": abs(ball.imag) - abs(mate.imag),
         "to_goal": abs(to_goal),
         "to_goal_line": to_goal.real,
@@ -214,6 +156,7 @@ def _running(
         "carrier_speed": abs(carry),
         "carrier_forward": carry.real,
         "carrier_towards": (carry * turn).real,
+        "carrier_across": abs((carry * turn).imag),
         "carrier_facing": (carry * turn).real / (abs(carry) + 0.5),
     }
 

@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 
 from passchoice.values.curves import Curves, Rows, logistic
-from passchoice.values.measures import Measures, Moments, in_frame, measure, points
+from passchoice.values.measures import Measures, measure
+from passchoice.values.moments import Moments, in_frame, points
 
 FOLDER = Path(__file__).parent / "fitted"
 OPTION_BAR = 0.6  # a teammate with a higher option score is an option, as in the study
@@ -27,7 +28,7 @@ class Models:
 
     Attributes:
         receiver: How strongly a teammate draws the ball, beside the others.
-        shares: The chance of getting the ball that earns each of the option scores in `SCORES`.
+        shares: The share of the pull that earns each of the option scores in `SCORES`.
         completion: Whether a pass to the teammate would arrive.
         threat: Whether a goal would follow within ten seconds if it did.
     """
@@ -38,9 +39,9 @@ class Models:
     threat: Curves
 
     def share(self, found: Measures, teammates: np.ndarray) -> np.ndarray:
-        """Each teammate's chance of being the one who gets the ball."""
+        """Each teammate's share of the team's pull on the ball."""
         pull = np.zeros(teammates.shape)
-        pull[teammates] = np.exp(self.receiver(found))
+        pull[teammates] = logistic(self.receiver(found))
         return (pull / pull.sum(axis=1, keepdims=True).clip(min=1e-300))[teammates]
 
 
