@@ -1,7 +1,7 @@
 """Our own values for every teammate, from the frame of the pass alone.
 
 `measures` describes each teammate, `models` turns that into values, `adapt` corrects completion
-on a user's matches, and `fit` makes the files in fitted/.
+on a user's matches, `fit` makes the files in fitted/, and `score` tries them on unseen matches.
 """
 
 import numpy as np
