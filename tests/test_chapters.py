@@ -1,70 +1,102 @@
-"""Every chapter runs: on the sample, on the real matches, on one match, and on its own."""
+"""Every chapter runs, and reads true, on each kind of data. The sample's run is the shared site."""
 
-import subprocess
-import sys
+import copy
+import html
+import re
 
 import pytest
+from kloppy_files import statsbomb_folder
+from nbformat.v4 import new_code_cell
 
-import passchoice as pc
+from passchoice.course import workbook
 from passchoice.course.site.execute import run_notebooks
-from passchoice.course.workbook import NOTEBOOKS, read_notebooks
+from passchoice.course.site.render import page_of
 from passchoice.paths import SAMPLE
 
-CHAPTERS = read_notebooks(NOTEBOOKS)
+pytestmark = pytest.mark.slow
+
+CHAPTERS = workbook.chapters()
+STOPS = "The page stops here"
+# Nobody looks at these figures, and small ones are quicker to draw.
+THUMBNAILS = "import passchoice.page; passchoice.page.DPI = 40"
 
 
-def chapter_pages(site):
-    names = ["index", *list(CHAPTERS)[1:]]
-    return [(site / f"{name}.html").read_text(encoding="utf-8") for name in names]
+def run(chapters, folder, data, **settings):
+    """What each chapter shows, once it is known that none warns or shows a raw value."""
+    chapters = copy.deepcopy(chapters)
+    for notebook in chapters.values():
+        notebook.cells.insert(0, new_code_cell(THUMBNAILS))
+    pages = {}
+    for name, done in run_notebooks(chapters, {"data": str(data), **settings}, folder, 1).items():
+        outputs = [output for cell in done.cells for output in cell.get("outputs", [])]
+        assert [one.text for one in outputs if one.get("name") == "stderr"] == [], name
+        shown = [one.get("text") or "\n".join(map(str, one.data.values())) for one in outputs]
+        pages[name] = "\n".join(shown)
+        assert str(data) not in pages[name], name
+    assert {name: found for name in pages if (found := raw_values(pages[name]))} == {}
+    return pages
 
 
-@pytest.mark.slow
-def test_every_page_of_the_sample_site_says_that_it_is_simulated(sample_site):
-    for page in chapter_pages(sample_site):
-        assert "Made from 30 simulated matches" in page and "The page stops here" not in page
-        assert "The helper agrees: False" not in page
+def raw_values(page):
+    """A blank or a template that has reached a computed sentence or a caption."""
+    page = re.sub(r"(?s)<script.*?</script>", "", page)
+    sentences = " ".join(text for _, text in re.findall(r"(?s)<(p|figcaption)>(.*?)</\1>", page))
+    return re.findall(r".{0,40}(?:\bnan\b|<NA>|Template\().{0,20}", html.unescape(sentences))
 
 
-@pytest.mark.slow
-def test_the_site_builds_from_the_real_matches(real_data, tmp_path):
-    command = [sys.executable, "-m", "passchoice", "book", "--data", real_data, "--out", tmp_path]
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-    assert result.returncode == 0 and "Warning from" not in result.stderr, result.stderr
-    for page in chapter_pages(tmp_path / "html"):
-        assert "Made from 3 matches" in page and "partly interpolated" in page
-        assert str(real_data) not in page and "The page stops here" not in page
-        assert "The helper agrees: False" not in page
+def lacking(pages, text):
+    return [name for name, page in pages.items() if text not in page]
 
 
-def warnings_in(notebook):
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    return [output.text for output in outputs if output.get("name") == "stderr"]
+def stopped(pages):
+    return [name for name, page in pages.items() if STOPS in page]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_a_chapter_runs_alone_on_one_match(name, tmp_path):
-    one = next(iter(pc.open_dataset(SAMPLE).files.values())).match.parent
-    done = run_notebooks({name: CHAPTERS[name]}, {"data": str(one)}, tmp_path, jobs=1)
-    assert warnings_in(done[name]) == []
-    assert len(done[name].cells) == len(CHAPTERS[name].cells)
+def first_match(folder):
+    return min((folder / "matches").iterdir())
 
 
-@pytest.mark.slow
+def test_the_samples_site(sample_site):
+    pages = {name: (sample_site / f"{page_of(name)}.html").read_text("utf-8") for name in CHAPTERS}
+    assert lacking(pages, "Made from 30 simulated matches") + stopped(pages) == []
+    assert [found for page in pages.values() for found in raw_values(page)] == []
+
+
+def test_the_real_matches(real_data, tmp_path):
+    pages = run(CHAPTERS, tmp_path, real_data)
+    assert lacking(pages, "Made from 3 matches") + lacking(pages, "partly interpolated") == []
+    assert stopped(pages) == []
+
+
+def test_a_real_match_with_our_own_values(real_data, tmp_path):
+    pages = run(CHAPTERS, tmp_path, first_match(real_data), values="own")
+    assert lacking(pages, "our own models") + stopped(pages) == []
+
+
+def test_twenty_minutes_of_plain_tables(real_data, tmp_path):
+    if not (real_data / "tables").is_dir():
+        pytest.skip(f"the Bundesliga match is not in {real_data / 'tables'}")
+    pages = run(workbook.with_exercises(CHAPTERS), tmp_path, real_data / "tables")
+    assert lacking(pages, "Made from 1 match") == []
+    assert not any("Data: SkillCorner" in pages[name] for name in ("01_decision", "03_ptr"))
+
+
+def test_a_statsbomb_match(tmp_path):
+    pages = run(workbook.with_exercises(CHAPTERS), tmp_path, statsbomb_folder())
+    assert lacking(pages, "Data: StatsBomb") + stopped(pages) == []
+
+
 @pytest.mark.parametrize(
     ("xpass", "seconds"),
     [(0.9, 1.5), (0.9, 3.0), (1.0, 1.5)],
     ids=["few passes", "barely enough", "none"],
 )
-def test_every_chapter_runs_on_one_real_match_at_harsh_thresholds(
-    real_data, tmp_path, xpass, seconds
-):
-    one = sorted((real_data / "matches").iterdir())[0]
-    parameters = {
-        "data": str(one),
-        "definition": "published",
-        "xpass": xpass,
-        "min_duration": seconds,
-    }
-    done = run_notebooks(CHAPTERS, parameters, tmp_path, jobs=2)
-    assert {name: found for name in done if (found := warnings_in(done[name]))} == {}
+def test_a_real_match_at_harsh_thresholds(real_data, tmp_path, xpass, seconds):
+    settings = {"definition": "published", "xpass": xpass, "min_duration": seconds}
+    pages = run(CHAPTERS, tmp_path, first_match(real_data), **settings)
+    assert (stopped(pages) == list(CHAPTERS)) == (xpass == 1)
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_chapter_runs_in_a_kernel_of_its_own_on_one_match(name, tmp_path):
+    assert stopped(run({name: CHAPTERS[name]}, tmp_path, first_match(SAMPLE))) == []

@@ -1,6 +1,7 @@
 """The finished site, as a reader meets it."""
 
 import re
+import zipfile
 from pathlib import Path
 
 import nbformat
@@ -8,6 +9,8 @@ import pytest
 from browser.visit import DESKTOP, PHONE, broken_links
 from PIL import Image
 from playwright.sync_api import expect
+
+from passchoice.course.site.packing import WHEEL_NAME
 
 pytestmark = pytest.mark.slow
 
@@ -83,20 +86,57 @@ def test_each_widget_is_in_the_book_and_starts(visit, sample_site, kind):
     expect(widget.locator("figcaption")).to_contain_text("Simulated data")
 
 
-def test_search_finds_a_chapter_and_quotes_its_words(visit, sample_site):
-    reader = visit(sample_site, "index.html", DESKTOP)
-    page = reader.page
+@pytest.fixture(params=["served", "from disk"])
+def either_way(request, visit, sample_site):
+    """Opens a page of the site from a server, or as the README advises."""
+
+    def open_page(name):
+        reader = visit(sample_site, name, DESKTOP)
+        if request.param == "from disk":
+            reader.page.unroute_all()
+            reader.page.goto(f"{sample_site.as_uri()}/{name}")
+        return reader
+
+    return open_page
+
+
+def test_search_lands_on_a_definition_and_quotes_prose(either_way):
+    reader = either_way("index.html")
+    page, results = reader.page, reader.page.locator("ul.search li")
     page.keyboard.press("Control+k")
-    page.keyboard.type("overreach\n")
-    found = page.locator("ul.search li:has(a[href^='03_ptr.html']) p.context").first
-    expect(found).to_contain_text(re.compile("overreach", re.IGNORECASE))
+    for term in ["overreach", "xPass", "random intercept"]:
+        page.keyboard.type(f"{term}\n")
+        anchor = f"glossary.html#term-{term.lower().replace(' ', '-')}"
+        expect(results.first.locator("a")).to_have_attribute("href", anchor)
+        excerpts = results.locator("p.context").all_inner_texts()
+        assert sum(term.lower() in text.lower() for text in excerpts) >= 2
+        assert not [text for text in excerpts if "skip_bad = " in text or "Show the" in text]
+        page.locator(".bd-search-container input").select_text()
+    results.first.locator("a").click()
+    expect(page.locator("dt:target")).to_have_text("Random intercept")
+    expect(page.locator("dt:target + dd")).to_be_in_viewport()
     assert reader.errors == []
 
 
+def test_search_keeps_a_query_as_text_and_clear_of_the_magnifier(visit, sample_site):
+    reader = visit(sample_site, "search.html?q=<img src=x>(*[zzz")
+    box = reader.page.locator(".bd-search-container")
+    expect(box.get_by_role("status")).to_contain_text("No section")
+    glass, field = (box.locator(part).bounding_box() for part in ("i.fa-solid", "input"))
+    assert glass["x"] + glass["width"] <= field["x"]
+    assert reader.errors + reader.inaccessible() == []
+
+
+def test_a_terms_first_use_in_a_chapter_leads_to_its_entry(visit, sample_site):
+    terms = visit(sample_site, "05_glm.html").page.locator("a.pc-term")
+    anchors = terms.evaluate_all("links => links.map((link) => link.hash)")
+    assert len(anchors) == len(set(anchors)) and "#term-odds-ratio" in anchors
+    assert "#term-open" not in anchors  # an everyday word, which this chapter does not define
+
+
 def test_search_highlights_leave_a_widget_whole(visit, sample_site):
-    page = visit(sample_site, "search.html?q=pitch+pass").page
-    expect(page.locator("ul.search li").first).to_be_visible()
-    page.goto(page.url.replace("search.html", "index.html"))
+    page = visit(sample_site, "search.html?q=pass").page
+    page.locator("ul.search a[href^='index.html']").first.click()
     expect(page.locator("article section h1 .highlighted")).to_be_visible()
     assert page.locator(".pc-pitch").bounding_box()["height"] > 300
 
@@ -117,16 +157,45 @@ def test_maths_is_typeset_from_the_sites_own_files(visit, sample_site):
     assert reader.errors == []
 
 
-def test_download_button_gives_the_chapters_notebook(visit, sample_site):
-    page = visit(sample_site, "03_ptr.html").page
-    page.get_by_label("Download this page").click()
-    with page.expect_download() as download:
-        page.get_by_role("link", name=".ipynb").click()
-    assert download.value.suggested_filename == "03_ptr.ipynb"
-    cells = nbformat.read(download.value.path(), 4).cells
-    assert any("pc.load_passes" in cell.source for cell in cells)
+def test_every_download_saves_a_file(either_way, sample_site):
+    page = either_way("03_ptr.html").page
+
+    def saved(link, name):
+        with page.expect_download() as download:
+            link.click()
+        assert download.value.suggested_filename == name
+        return download.value.path()
+
+    def in_menu(text):
+        page.get_by_label("Download this page").click()
+        return page.locator(".dropdown-download-buttons a", has_text=text)
+
+    chapter = nbformat.read(saved(in_menu(".ipynb"), "03_ptr.ipynb"), 4)
+    assert any("pc.load_passes" in cell.source for cell in chapter.cells)
+    link = page.get_by_role("link", name="this chapter’s exercise notebook")
+    exercises = nbformat.read(saved(link, "03_ptr_exercises.ipynb"), 4)
+    assert any("YOUR CODE HERE" in cell.source for cell in exercises.cells)
+    assert zipfile.is_zipfile(saved(in_menu(".whl"), WHEEL_NAME))
     for name in CHAPTERS:
         assert f'href="_sources/{name}.ipynb"' in (sample_site / f"{name}.html").read_text("utf-8")
+
+
+def test_a_phones_drawer_closes_on_the_section_that_was_picked(visit, sample_site):
+    page = visit(sample_site, "03_ptr.html").page
+    page.locator(".header-article-items .secondary-toggle").click()
+    link = page.locator(".bd-sidebar-secondary a[href='#key-ideas']")
+    link.click()
+    expect(link).not_to_be_in_viewport()
+    expect(page.locator("#key-ideas h2")).to_be_in_viewport()
+
+
+def test_a_dark_page_prints_dark_on_white(visit, sample_site):
+    page = visit(sample_site, "03_ptr.html", theme="dark").page
+    ink = "getComputedStyle(document.querySelector('article section p')).color"
+    page.evaluate(f"addEventListener('beforeprint', () => (window.printed = {ink}))")
+    page.pdf(page_ranges="1")
+    on_paper, on_screen = (re.findall(r"\d+", page.evaluate(one)) for one in ("printed", ink))
+    assert max(map(int, on_paper)) < 100 < min(map(int, on_screen))
 
 
 @pytest.mark.parametrize("name", ["index", "03_ptr", "manual/quick-start"])
