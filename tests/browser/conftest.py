@@ -1,7 +1,8 @@
+import os
 import shutil
 import threading
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -16,18 +17,49 @@ class QuietHandler(SimpleHTTPRequestHandler):
         pass
 
 
+BROWSER = os.environ.get("PASSCHOICE_BROWSER", "chromium")
+PROGRAMS = {
+    "chromium": ["chromium", "chromium-browser", "google-chrome"],
+    "firefox": ["firefox-esr", "firefox"],
+}
+
+
 @pytest.fixture(scope="module")
-def chromium():
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
-    path = next(found, None)
+def new_context():
+    """Makes a fresh profile in the browser that PASSCHOICE_BROWSER names."""
+    path = next(filter(None, map(shutil.which, PROGRAMS[BROWSER])), None)
     if path is None:
-        pytest.skip("there is no chromium on PATH")
+        pytest.skip(f"there is no {BROWSER} on PATH")
+
+    @cache
+    def chromium():
+        return playwright.chromium.launch(executable_path=path)
+
+    @cache
+    def firefox(motion, scripts):
+        # A stock Firefox is driven over WebDriver BiDi, and takes these only as preferences.
+        wishes = {"ui.prefersReducedMotion": int(motion == "reduce"), "javascript.enabled": scripts}
+        return playwright.firefox.launch(
+            channel="moz-firefox", executable_path=path, firefox_user_prefs=wishes
+        )
+
+    def make(screen, theme, motion, scripts):
+        if BROWSER == "firefox":
+            if theme != "light":
+                pytest.skip("Firefox cannot be told to emulate a theme")
+            return firefox(motion, scripts).new_context(
+                viewport=screen
+            )
+        return chromium().new_context(
+            viewport=screen, color_scheme=theme, reduced_motion=motion, java_script_enabled=scripts
+        )
+
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield make
 
 
 @pytest.fixture
-def visit(chromium):
+def visit(new_context):
     """Opens a page of a folder, served on loopback below the root, as a project's Pages site is."""
     with ExitStack() as stack:
 
@@ -36,12 +68,7 @@ def visit(chromium):
             server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
             threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
             stack.callback(server.shutdown)
-            context = chromium.new_context(
-                viewport=screen,
-                color_scheme=theme,
-                reduced_motion=motion,
-                java_script_enabled=scripts,
-            )
+            context = new_context(screen, theme, motion, scripts)
             stack.callback(context.close)
             site = f"http://127.0.0.1:{server.server_port}/{folder.name}/"
             reader = Visit(context.new_page(), site, name)

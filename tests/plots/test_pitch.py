@@ -80,7 +80,7 @@ def test_the_played_pass_is_solid_and_the_best_is_dashed():
     assert shafts(ax)["dashed"].tolist() == [[0, 0], [20, 0]]
     assert drawn(ax, "Option") == [[[20, 0], [-8, 9]]]
     assert drawn(ax, "Unrealistic") == [[[15, -14]]]
-    assert "xThreat 5.00%\nxPass 80%" in [text.get_text() for text in ax.texts]
+    assert "xThreat 5.00%\nxPass 80.0%" in [text.get_text() for text in ax.texts]
 
 
 def test_both_arrows_show_when_the_best_pass_was_played():
@@ -162,17 +162,31 @@ def test_a_flat_or_blank_surface_has_a_scale(value):
     assert high > 0
 
 
-@pytest.mark.parametrize(
-    ("change", "expected"),
-    [
-        ({}, True),
-        ({"x": [20, -8, 21, -40], "y": [0, 9, 3, 30]}, False),  # the first and third stand together
-        ({"distance": [20, 2, 20, 20]}, False),
-        ({"distance": [20, np.nan, 20, 20]}, False),
-        ({"open": [True, True, False, True]}, False),
-    ],
-)
-def test_which_passes_are_uncrowded(change, expected):
-    passes = pd.DataFrame({"match_id": [2, 1, 3], "event_id": "8_1"}, index=[7, 8, 9])
-    options = OPTIONS.assign(open=True, distance=20).assign(**change)
-    assert pitch.uncrowded(passes, options).to_dict() == {7: False, 8: expected, 9: False}
+def test_a_value_from_another_moment_is_not_printed():
+    _, ax = pitch.one_pass(ROW, SCENE, OPTIONS.assign(seconds_since_valued=[0, 0, 2.5, 0]))
+    texts = " ".join(text.get_text() for text in ax.texts)
+    assert "5.00%" in texts
+    assert "8.00%" not in texts
+    assert "not valued" in texts
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_space_out_of_view_is_shaded_and_nameless_options_get_letters(way):
+    scene = SCENE.assign(number=[8] + [None] * 8)
+    scene.attrs["view"] = [[-10, -16], [24, -16], [24, 12], [-10, 12]][::way]
+    fig, ax = pitch.one_pass(ROW, scene, OPTIONS, labels=[""] * 3)
+    canvas = FigureCanvasAgg(fig)
+    canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())[::-1, :, 1]
+    inside, outside = (
+        pixels[y, x] for x, y in ax.transData.transform([(-7, -12), (-13, -12)]).astype(int)
+    )
+    assert inside > outside + 20
+    letters = {text.get_text(): text.get_position() for text in ax.texts}
+    assert [letters[letter] for letter in "ABC"] == [(-8, 9), (20, 0), (15, -14)]
+    assert "Out of view" in [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def test_a_title_may_be_a_template():
+    name = "$a$"
+    assert pitch.empty(title=t"By {name}")[1].get_title("left") == r"By \$a\$"

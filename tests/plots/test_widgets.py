@@ -13,6 +13,7 @@ import pytest
 import passchoice as pc
 from passchoice import cards
 from passchoice.plots import widgets
+from passchoice.plots.offered import FRESH_SECONDS
 from passchoice.plots.widgets import scene
 
 KEY = ["match_id", "event_id"]
@@ -33,17 +34,18 @@ def check_game(dataset, settings):
     """Every verdict of a game, worked out again from the option table."""
     rounds = widgets.make_the_call(dataset, settings).data["rounds"]
     passes = pc.load_passes(dataset, settings).set_index(KEY)
+    options = pc.load_options(dataset, settings).set_index(KEY)
     for situation in rounds:
         row = passes.loc[situation["match_id"], situation["event_id"]]
         assert pd.isna(row["excluded"])
-        assert len(situation["options"]) == row["options"]
-        assert sum(option["open"] for option in situation["options"]) >= 2
+        shown = options.loc[[row.name]].query("open")
+        assert len(situation["options"]) == len(shown) >= 2
+        assert shown["seconds_since_valued"].abs().max() <= FRESH_SECONDS
         for option in situation["options"]:
             forgone = round(max(row["best_xthreat"] - option["xthreat"], 0), 6)
             assert option["ptr"] == pytest.approx(forgone)
             assert option["suboptimal"] == (forgone > settings.min_ptr)
             assert option["overreach"] == (forgone == 0 and option["xpass"] <= settings.xpass)
-            assert option["open"] or not (option["chosen"] or option["best"])
             if option["chosen"]:
                 assert option["ptr"] == row["ptr"]
     return passes.loc[[(one["match_id"], one["event_id"]) for one in rounds]].reset_index()
@@ -91,19 +93,21 @@ def test_thin_data_gets_a_sentence(few):
 def test_film_is_the_tracking_to_a_decimetre_with_gaps_left_blank(few):
     move = pc.load_moves(few, pc.modelled(pc.load_passes(few)), before=1, after=2)[0]
     carrier = move.tracking[move.tracking["player_id"] == move.row["player_id"]]
-    film = scene.film(move._replace(tracking=move.tracking.drop(carrier.index[0])))
+    film = scene.film(move.tracking.drop(carrier.index[0]))
     track = next(one for one in film["players"] if one["player_id"] == move.row["player_id"])
     assert film["pass_frame"] == 10
     assert track["x"][0] is None
     assert np.array(track["y"][1:]) / 10 == pytest.approx(carrier["y"].to_numpy()[1:], abs=0.051)
 
 
-def test_options_too_close_for_a_finger_are_not_roomy():
-    # A view of 40 m puts 44 pixels at 7.65 m.
-    options = pd.DataFrame(
-        {"event_id": list("aabb"), "player_id": [1, 2, 1, 2], "x": 40, "y": [0, 7.5, 0, 7.8]}
-    ).assign(match_id=1, carrier_x=0, carrier_y=0)
-    assert scene.roomy(options).tolist() == [False, True]
+def test_a_faster_film_is_thinned_around_the_pass_and_keeps_time_across_a_gap():
+    seconds = np.delete(np.arange(-25, 26), range(30, 40)) / 25
+    tracking = pd.DataFrame({"seconds": seconds, "x": 10 * seconds})
+    film = scene.film(tracking.assign(y=0, player_id="DFL-1", attacking=True))
+    (x,) = (player["x"] for player in film["players"])
+    assert (film["fps"], x[film["pass_frame"]], x[-1]) == (12.5, 0, 96)
+    assert x.count(None) == 5
+    assert len(x) == 25
 
 
 def test_explorer_draws_the_pass_it_is_given(few):

@@ -1,4 +1,6 @@
-"""A player's card in pictures: where he makes each kind of choice, and what he missed."""
+"""A player's card in pictures: where each kind of choice is made, and what was missed."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -6,14 +8,20 @@ from matplotlib.figure import Figure
 
 from passchoice import cards
 from passchoice.errors import TooLittleData
+from passchoice.markup import Text
 from passchoice.plots import pitch, style
 
 # kind: (colour, marker)
-LOOKS = {"best": (style.BEST, "o"), "safer": (style.GREY, "x"), "overreach": (style.VERMILION, "^")}
+LOOKS = {
+    "best": (style.BEST, "o"),
+    "safer": (style.GREY, "x"),
+    "riskier": (style.PURPLE, "+"),
+    "overreach": (style.VERMILION, "^"),
+}
 
 
-def choice_map(passes: pd.DataFrame, title: str = "") -> Figure:
-    """Mark where each pass was played from, by its kind, above a bar of the three shares.
+def choice_map(passes: pd.DataFrame, title: Text = "") -> Figure:
+    """Mark where each pass was played from, by its kind, above a bar of their shares.
 
     Args:
         passes: One player's passes, with overreach kept: see `cards.with_kind`.
@@ -28,18 +36,22 @@ def choice_map(passes: pd.DataFrame, title: str = "") -> Figure:
     bar.set_axis_off()
 
     size, start = np.clip(90 / np.sqrt(len(rows)), 3, 7), 0.0
-    for kind, (colour, marker) in LOOKS.items():
+    for kind in cards.KINDS:
+        colour, marker = LOOKS[kind]
         x, y = _on_one_pitch(rows[rows["kind"] == kind], "carrier").T
         share = len(x) / len(rows)
         words = f"{kind.capitalize()} {share:.0%}"
         ax.plot(x, y, marker, color=colour, ms=size, alpha=0.8, zorder=3, label=words)
         bar.barh(0, share, left=start, color=colour, edgecolor="white")
         start += share
-    fig.legend(loc="lower center", ncols=3, borderaxespad=0, handletextpad=0, markerscale=8 / size)
+    tight: dict[str, Any] = {"handletextpad": 0, "columnspacing": 0.5, "handlelength": 1.3}
+    fig.legend(
+        loc="lower center", ncols=4, borderaxespad=0, markerscale=8 / size, fontsize=10, **tight
+    )
     return fig
 
 
-def miss_map(misses: pd.DataFrame, title: str = "") -> Figure:
+def miss_map(misses: pd.DataFrame, title: Text = "") -> Figure:
     """Draw a few missed options, numbered from 1: the pass played, and the best one on offer.
 
     Args:

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 
 from passchoice.columns import CATEGORIES, LABELS
 from passchoice.errors import PassChoiceError
+from passchoice.markup import Text, plain
 from passchoice.plots import style
 
 MOST_ROWS = 60
@@ -30,8 +31,8 @@ def intervals(
     low: str = "low",
     high: str = "high",
     *,
-    label: str = "",
-    title: str = "",
+    label: Text = "",
+    title: Text = "",
     reference: float | None = None,
     scale: Literal["linear", "log", "percent", "points"] = "linear",
     limits: tuple[float, float] | None = None,
@@ -105,7 +106,7 @@ def _all_rows(tables: list[pd.DataFrame]) -> pd.Index:
 
 
 def _wrap(text: object, width: int) -> str:
-    words = ", ".join(map(str, text)) if isinstance(text, tuple) else str(text)
+    words = ", ".join(map(str, text)) if isinstance(text, tuple) else plain(t"{text}")
     lines = [line for part in words.splitlines() for line in textwrap.wrap(part, width)]
     return style.literal("\n".join(lines[:3]))
 

@@ -11,19 +11,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.patches import FancyArrowPatch, Polygon
+from matplotlib.patches import FancyArrowPatch, PathPatch, Polygon
+from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
 from passchoice import spatial
 from passchoice.columns import DEFENSIVE_UNIT
-from passchoice.plots import style
+from passchoice.markup import Text
+from passchoice.plots import offered, style
+from passchoice.plots.labels import keep_clear, label
+from passchoice.plots.offered import uncrowded as uncrowded
+from passchoice.settings import Settings
 
 SIZE = (105.0, 68.0)
-GRASS, LINES = "#F3F6F1", "#A9B3A6"
 HEIGHT, TITLE, KEY = 3.4, 0.32, 0.52  # inches: the pitch, and the strips above and below it
 BORDER, MARGIN, NARROWEST = 3.0, 6.0, 38.0  # metres: round the pitch, round the action, in view
 
@@ -55,7 +57,7 @@ KEY_SPACING: dict[str, Any] = {
 def empty(
     size: Sequence[float] = SIZE,
     *,
-    title: str = "",
+    title: Text = "",
     around: ArrayLike | None = None,
     below: float = 0.0,
     direction: str = "Attack →",
@@ -80,8 +82,8 @@ def empty(
         "skillcorner",
         pitch_length=size[0],
         pitch_width=size[1],
-        pitch_color=GRASS,
-        line_color=LINES,
+        pitch_color=style.GRASS,
+        line_color=style.LINES,
         linewidth=1,
         line_zorder=1.5,
         goal_type="box",
@@ -91,7 +93,7 @@ def empty(
     ax.set_title(style.literal(title), x=0.01)
     if direction:
         note = ax.text(0.04, 0.004, direction, transform=ax.transAxes, va="bottom", gid="label")
-        note.set(size=10, color=style.GREY, zorder=2, bbox={"fc": GRASS, "lw": 0, "pad": 0.3})
+        note.set(size=10, color=style.GREY, zorder=2, bbox={"fc": style.GRASS, "lw": 0, "pad": 0.3})
     return fig, ax
 
 
@@ -119,23 +121,39 @@ def size_of(row: pd.Series) -> tuple[float, float]:
 def players(ax: Axes, rows: pd.DataFrame, kind: str, name: str | None = None) -> None:
     """Draw the players at `x`, `y` as one kind from `MARKS`, under this `name` in the key."""
     words, marker, size, fill, edge = MARKS[kind]
-    rows = rows.dropna(subset=["x", "y"])
-    if rows.empty:
+    xs, ys = (rows[axis].to_numpy(dtype=float) for axis in "xy")
+    seen = np.isfinite(xs + ys)
+    if not seen.any():
         return
     layer = 3 + list(MARKS).index(kind) / 10
     look: dict[str, Any] = {"marker": marker, "ms": size, "mfc": fill, "mec": edge, "ls": ""}
-    ax.plot(rows["x"], rows["y"], mew=1, zorder=layer, label=name or words, **look)
+    ax.plot(xs[seen], ys[seen], mew=1, zorder=layer, label=name or words, **look)
     if size > 15 and "number" in rows:
         ink = style.INK if fill == "white" else "white"
         font: dict[str, Any] = {"size": 10, "weight": "bold", "ha": "center", "clip_on": True}
-        for x, y, number in rows[["x", "y", "number"]].dropna().to_numpy():
-            ax.text(x, y, f"{number:.0f}", color=ink, va="center_baseline", zorder=layer, **font)
+        font |= {"color": ink, "va": "center_baseline", "zorder": layer}
+        for at in np.flatnonzero(seen & rows["number"].notna().to_numpy()):
+            ax.text(xs[at], ys[at], offered.shirt(rows["number"].iloc[at]), **font)
 
 
 def teams(ax: Axes, scene: pd.DataFrame) -> None:
     """Draw both teams plainly: circles attack and triangles defend."""
+    unseen(ax, scene)
     players(ax, scene[scene["attacking"]], "teammate")
     players(ax, scene[~scene["attacking"]], "defender")
+
+
+def unseen(ax: Axes, scene: pd.DataFrame) -> None:
+    """Shade what the camera did not see, if anything: that space is unknown, not free."""
+    corners = np.reshape(scene.attrs.get("view", []), (-1, 2))
+    if not len(corners):
+        return
+    x, y = corners.T
+    if x @ np.roll(y, -1) > y @ np.roll(x, -1):  # a hole must wind against its surround
+        corners = corners[::-1]
+    rings = [[(-99, -99), (99, -99), (99, 99), (-99, 99), (-99, -99)], [*corners, corners[0]]]
+    shape = Path.make_compound_path(*(Path(ring, closed=True) for ring in rings))
+    ax.add_artist(PathPatch(shape, fc=(style.GREY, 0.22), lw=0, zorder=1.8, label="Out of view"))
 
 
 def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, kind: str = "chosen", gap: float = 8) -> None:
@@ -152,67 +170,7 @@ def arrow(ax: Axes, start: ArrayLike, end: ArrayLike, kind: str = "chosen", gap:
     ax.add_artist(shaft)
     ax.add_artist(FancyArrowPatch((x0, y0), (x1, y1), arrowstyle="-|>", shrinkB=gap, lw=0, **both))
     ax.plot([], [], color=colour, ls=dashes, label=words)
-    _keep_clear(ax, (x0, y0), (x1, y1))
-
-
-def _keep_clear(ax: Axes, start: ArrayLike, end: ArrayLike) -> None:
-    """Lay unseen points along a line, for labels to keep off."""
-    ax.plot(*np.linspace(np.asarray(start), np.asarray(end), 20).T, visible=False, gid="keep clear")
-
-
-def label(ax: Axes, points: ArrayLike, texts: Sequence[str]) -> None:
-    """Write a text beside each point, in view and clear of the other labels. Call it last.
-
-    Each label takes the nearest place that hides the fewest players and arrows.
-    """
-    figure: Any = ax.figure
-    renderer, pixels = FigureCanvasAgg(figure).get_renderer(), figure.dpi / 72
-    x, y, radius, cost = _obstacles(ax)
-    turns = np.exp(2j * np.pi * np.arange(24) / 24)
-    ways = np.tile(np.column_stack([turns.real, turns.imag]), (8, 1))
-    gaps = np.repeat([14, 23, 30, 38, 50, 70, 100, 140], len(turns))
-    earlier = [text for text in ax.texts if text.get_gid() == "label"]
-    boxes = [text.get_window_extent(renderer).padded(3.5 * pixels) for text in earlier]
-
-    for point, text in zip(np.asarray(points, dtype=float), texts, strict=True):
-        note = ax.annotate(
-            style.literal(text),
-            tuple(point),
-            xytext=(0, 0),
-            textcoords="offset points",
-            bbox={"boxstyle": "round,pad=0.18", "fc": "white", "ec": LINES, "lw": 0.6},
-        )
-        note.set(ha="center", va="center", size=11, zorder=5, gid="label")
-        half = np.array(note.get_window_extent(renderer).size) / 2 + 3.5 * pixels
-        offsets = ways * gaps[:, None] * pixels + np.clip(ways * 2, -1, 1) * (half - 3.5 * pixels)
-        centres = ax.transData.transform(point) + offsets
-        low, high = centres - half, centres + half
-        hidden = (np.abs(centres[:, :1] - x) < half[0] + radius * pixels) & (
-            np.abs(centres[:, 1:] - y) < half[1] + radius * pixels
-        )
-        clashes = ((low < ax.bbox.min) | (high > ax.bbox.max)).any(axis=1).astype(int)
-        for box in boxes:
-            clashes += ((low < box.max) & (high > box.min)).all(axis=1)
-        pick = np.argmin(1e6 * clashes + hidden @ cost + gaps)
-        note.set_position(tuple(offsets[pick] / pixels))
-        boxes.append(Bbox([low[pick], high[pick]]))
-        end = ax.transData.inverted().transform(centres[pick])
-        ax.plot(*np.transpose([point, end]), color=style.INK, lw=0.8, zorder=2, gid="leader")
-
-
-def _obstacles(ax: Axes) -> np.ndarray:
-    """What is drawn already: x and y in pixels, radius in points, and the cost of hiding it."""
-    found = [np.empty((0, 4))]
-    for line in ax.lines:
-        is_line = line.get_gid() == "keep clear"
-        if is_line or line.get_marker() != "None":
-            size = line.get_markersize()
-            worth = (1, 25) if is_line else (size / 2 - 1, size**2)
-            at = ax.transData.transform(line.get_xydata())
-            found.append(np.column_stack([at, np.tile(worth, (len(at), 1))]))
-            if size > 15:  # a label that merely touches another option could be taken for his
-                found.append(np.column_stack([at, np.tile((18, 30), (len(at), 1))]))
-    return np.concatenate(found).T
+    keep_clear(ax, (x0, y0), (x1, y1))
 
 
 def key(ax: Axes, columns: int = 4) -> None:
@@ -232,22 +190,6 @@ def key(ax: Axes, columns: int = 4) -> None:
         line.set_markersize(min(line.get_markersize(), 11))
 
 
-def uncrowded(passes: pd.DataFrame, options: pd.DataFrame, gap: float = 6.0) -> pd.Series:
-    """Which passes make a clear picture?
-
-    They have two to four options, all open and tracked, who stand at least `gap` metres from each
-    other and from the carrier.
-    """
-    keys = ["match_id", "event_id"]
-    by_pass = options.groupby(keys, sort=False)[["x", "y"]]
-    clear = options["open"] & (options["distance"] >= gap)
-    for lag in (1, 2, 3):
-        clear &= ~(spatial.distance(options[["x", "y"]], by_pass.shift(lag)) < gap)
-    counts = options[keys].assign(clear=clear).groupby(keys)["clear"].agg(["all", "size"])
-    counts = passes[keys].join(counts, on=keys)
-    return counts["all"].eq(True) & counts["size"].between(2, 4)
-
-
 def _with_carrier(row: pd.Series, scene: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The carrier, where the events put him, and everybody else."""
     is_carrier = scene["player_id"] == row["player_id"]
@@ -260,9 +202,10 @@ def one_pass(
     scene: pd.DataFrame,
     options: pd.DataFrame,
     *,
-    title: str = "",
+    title: Text = "",
     labels: Sequence[str] | None = None,
     arrows: Sequence[str] = ("chosen", "best"),
+    xpass: float = Settings.xpass,
 ) -> tuple[Figure, Axes]:
     """One pass, cropped to its options, with a solid arrow as played and a dashed one to the best.
 
@@ -272,16 +215,14 @@ def one_pass(
         options: The option table, whole or just this pass's rows.
         title: A short heading.
         labels: A text for each of this pass's options, in the table's order; "" for none.
-            By default, its xThreat and xPass.
+            By default its xThreat and xPass, unless they are from another moment.
         arrows: Which arrows to draw.
+        xpass: The threshold in use. An xPass close to it gets more digits.
     """
-    options = options[options["match_id"] == row["match_id"]]
-    options = options[options["event_id"] == row["event_id"]]
+    options = offered.of_pass(options, row)
     if labels is None:
-        values = options[["xthreat", "xpass"]].to_numpy()
-        labels = [f"xThreat {xthreat:.2%}\nxPass {xpass:.0%}" for xthreat, xpass in values]
-    numbers = scene.set_index("player_id")["number"]
-    options = options.assign(text=list(labels), number=options["player_id"].map(numbers))
+        labels = ["\n".join(lines) for lines in offered.value_lines(options, [xpass])]
+    options = options.assign(text=list(labels), number=offered.shirts(options, scene))
     options = options.dropna(subset=["x", "y"])
     carrier, others = _with_carrier(row, scene)
     start = carrier[["x", "y"]].to_numpy()[0]
@@ -306,7 +247,7 @@ def one_pass(
 
 
 def lane(
-    row: pd.Series, scene: pd.DataFrame, width: float, *, title: str = ""
+    row: pd.Series, scene: pd.DataFrame, width: float, *, title: Text = ""
 ) -> tuple[Figure, Axes]:
     """The lane of this `width` to the best option, with the outfield defenders in it picked out."""
     carrier, others = _with_carrier(row, scene)
@@ -319,12 +260,13 @@ def lane(
     ax.add_patch(Polygon(corners, fc=(style.BEST, 0.18), ec=style.BEST, zorder=2, label="Lane"))
     arrow(ax, start, end, "best")
     for edge in (side, -side):
-        _keep_clear(ax, start + edge, end + edge)
+        keep_clear(ax, start + edge, end + edge)
 
     is_best = others["player_id"] == row["best_player_id"]
     defenders = others[~others["attacking"]]
     inside, _ = spatial.lane(start, end, defenders[["x", "y"]], width)
     inside &= (defenders["position"] != "GK").to_numpy()
+    unseen(ax, scene)
     players(ax, others[others["attacking"] & ~is_best], "teammate")
     players(ax, defenders[~inside], "other_defender")
     players(ax, defenders[inside], "marked_defender", "In the lane")
@@ -334,7 +276,7 @@ def lane(
     return fig, ax
 
 
-def spread(row: pd.Series, scene: pd.DataFrame, *, title: str = "") -> tuple[Figure, Axes]:
+def spread(row: pd.Series, scene: pd.DataFrame, *, title: Text = "") -> tuple[Figure, Axes]:
     """The defensive unit, each player joined to its centroid, on the whole pitch for scale."""
     carrier, others = _with_carrier(row, scene)
     in_unit = ~others["attacking"] & others["position"].isin(DEFENSIVE_UNIT)
@@ -342,6 +284,7 @@ def spread(row: pd.Series, scene: pd.DataFrame, *, title: str = "") -> tuple[Fig
     centroid = unit.mean().to_numpy()
 
     fig, ax = empty(size_of(row), title=title, below=KEY)
+    unseen(ax, scene)
     for place in unit.to_numpy():
         ax.plot(*np.transpose([centroid, place]), color=style.DEFENCE, lw=1.2, zorder=2)
     players(ax, others[others["attacking"]], "teammate")
@@ -360,7 +303,7 @@ def surface(
     name: str,
     *,
     size: Sequence[float] = SIZE,
-    title: str = "",
+    title: Text = "",
     around: ArrayLike | None = None,
     limits: tuple[float, float] | None = None,
     centre: float | None = None,

@@ -7,9 +7,12 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from passchoice.markup import plain
+
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, YELLOW = "#CC79A7", "#56B4E9", "#F0E442"
 INK, GREY, PALE = "#222222", "#6B6B6B", "#E3E3E3"
+GRASS, LINES = "#F3F6F1", "#A9B3A6"
 PALETTE = [BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY]
 
 # What a colour means, wherever it appears.
@@ -29,6 +32,7 @@ LOOK: dict[Any, Any] = {
     "axes.titlesize": 12,
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # or Matplotlib measures every tick again to place the title
     "axes.labelcolor": INK,
     "axes.edgecolor": GREY,
     "axes.spines.top": False,
@@ -55,9 +59,9 @@ def figure(height: float = 3.2, rows: int = 1, **subplots: Any) -> tuple[Figure,
     return fig, fig.subplots(rows, **subplots)
 
 
-def literal(name: object) -> str:
-    """A player's or team's name, safe to draw: Matplotlib reads text between dollars as maths."""
-    return str(name).replace("$", r"\$")
+def literal(text: object) -> str:
+    """A name or a template string, safe to draw: Matplotlib reads text between dollars as maths."""
+    return plain(t"{text}").replace("$", r"\$")
 
 
 def as_percent(ax: Axes, axis: str = "y") -> None:

@@ -1,16 +1,13 @@
 function start(root, move) {
   const { film, options, play_on: playOn } = move;
-  const values = options.map(
-    (option) => `number ${option.number}, ${valueLines(option).join(", ")}`,
-  );
-  const pitch = makePitch(`${move.name} has the ball. His options: ${values.join("; ")}.`);
+  const values = options.map((option) => [option.number, ...(option.lines ?? [])].join(", "));
+  const pitch = makePitch(`${move.name} has the ball. The options: ${values.join("; ")}.`);
   const controls = makeControls((frame) => {
     const look = (option) => revealed(option, frame === film.pass_frame);
-    const arrows = playOn && frame >= film.pass_frame ? verdictArrows(move) : [];
-    pitch.draw(moment(move, frame, look, arrows));
+    pitch.draw(moment(move, frame, look, playOn ? verdictArrows(move) : []));
   });
 
-  const kinds = ["carrier", "option", "teammate", "defender"];
+  const kinds = ["carrier", "option", "teammate", "defender", move.view.length > 0 && "unseen"];
   if (options.some((option) => !option.realistic)) kinds.splice(2, 0, "unrealistic");
   if (playOn) kinds.push("chosen", "best");
   const heading = html(

@@ -1,6 +1,9 @@
 """A move, played on a pitch."""
 
+import pandas as pd
+
 from passchoice.data.dataset import Dataset
+from passchoice.markup import Text
 from passchoice.options import load_options
 from passchoice.plots.widgets import scene
 from passchoice.plots.widgets.widget import Widget, build
@@ -10,27 +13,28 @@ from passchoice.settings import Settings
 
 def animate(
     dataset: Dataset,
-    move: Move,
+    move: Move | pd.Series,
     settings: Settings | None = None,
     play_on: bool = False,
-    caption: str = "",
+    caption: Text = "",
 ) -> Widget:
     """A move with play, pause and a scrubber. At the pass, every option shows its values.
 
     Args:
         dataset: The data that the move came from.
-        move: One of the moves from `load_moves`.
+        move: One of the moves from `load_moves`. A row of the pass table gives a still frame.
         settings: The thresholds; the defaults if left out.
-        play_on: Carry on past the pass, with arrows for the chosen and the best option.
-            Otherwise the move freezes at the pass and gives neither away.
+        play_on: Carry on past the pass, and come back to it with arrows for the chosen and the
+            best option. Otherwise the move freezes at the pass and gives neither away.
         caption: What the reader should notice.
     """
-    options = load_options(dataset.subset([move.row["match_id"]]), settings)
-    data = scene.describe(dataset, move.row, scene.options_of(options, move.row))
-    data |= {"film": scene.film(move), "play_on": play_on}
+    settings = settings or Settings()
+    row = move.row if isinstance(move, Move) else move
+    options = load_options(dataset.subset([row["match_id"]]), settings)
+    data = scene.describe(dataset, move, options, [settings.xpass]) | {"play_on": play_on}
     caption = caption or (
-        "The move played on. The solid arrow is the pass, and the dashed one the best option."
+        "The solid arrow is the pass, and the dashed one the best option."
         if play_on
-        else "The move up to the pass, with the carrier's options marked."
+        else "The carrier's options, at the moment of the pass."
     )
     return build(["pitch", "film", "animation"], data, scene.still(data), caption, dataset)

@@ -9,6 +9,8 @@ function fill(node, attributes, children) {
   }
   // Or JupyterLab would take Enter and the arrow keys for its own shortcuts.
   if (node.matches("button, input, select, [tabindex]")) node.dataset.lmSuppressShortcuts = true;
+  // On Back, a browser would refill a control without telling the widget. `recall` does it instead.
+  if (node.matches("input, select")) node.setAttribute("autocomplete", "off");
   node.append(...children.flat().filter((child) => child || child === 0));
   return node;
 }
@@ -21,6 +23,20 @@ const replace = (node, ...children) => {
   fill(node, {}, children);
 };
 
+/** What the reader last did with this widget in this tab. `WIDGET` tells it from the others. */
+function recall(name, otherwise) {
+  try {
+    return JSON.parse(sessionStorage.getItem(`${WIDGET} ${name}`)) ?? otherwise;
+  } catch {
+    return otherwise; // some viewers forbid storage
+  }
+}
+function keep(name, value) {
+  try {
+    sessionStorage.setItem(`${WIDGET} ${name}`, JSON.stringify(value));
+  } catch {}
+}
+
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const orDash =
   (format) =>
@@ -29,8 +45,8 @@ const orDash =
 const count = orDash((value) => value.toLocaleString("en-GB"));
 const percent = orDash((value, digits = 0) => `${(100 * value).toFixed(digits)}%`);
 const points = orDash((value) => `${(100 * value).toFixed(2)} points`);
-const signed = orDash((value) => {
-  const size = Math.abs(100 * value).toFixed(1);
+const signed = orDash((value, digits = 1) => {
+  const size = Math.abs(100 * value).toFixed(digits);
   return Number(size) ? (value < 0 ? "−" : "+") + size : size;
 });
 
@@ -78,10 +94,11 @@ function slider(label, texts, at, onchange) {
     shown.textContent = texts[self.at];
     input.setAttribute("aria-valuetext", texts[self.at]);
   };
-  input.value = at;
+  input.value = recall(label, at);
   read();
   input.addEventListener("input", () => {
     read();
+    keep(label, self.at);
     onchange();
   });
   return self;

@@ -1,5 +1,5 @@
 function start(root, data) {
-  const { steps, widths, options, players } = data;
+  const { steps, widths, options, from } = data;
   const pitch = makePitch(
     `${data.name}'s options, with the lane to the best. The verdict follows the sliders.`,
   );
@@ -7,7 +7,7 @@ function start(root, data) {
   const startAt = steps.findIndex((step) => Math.abs(step.value - data.start.xpass) < 1e-8);
   const bar = slider(
     "xPass threshold",
-    steps.map((step) => `${step.value}`),
+    steps.map((step) => step.text),
     startAt,
     update,
   );
@@ -19,12 +19,11 @@ function start(root, data) {
   );
 
   const find = (rows, id) => rows.find((row) => row.player_id === id);
-  const placeOf = (id) => find(players, id) && [find(players, id).x, find(players, id).y];
-  const from = placeOf(data.carrier);
+  const placeOfPlayer = (id) => (id === data.carrier ? from : placeOf(data, id));
   const bestPlace = (step) => step.best_x !== null && [step.best_x, step.best_y];
   const around = [
     from,
-    ...options.map((option) => placeOf(option.player_id)),
+    ...options.map((option) => placeOfPlayer(option.player_id)),
     ...steps.map(bestPlace),
   ];
 
@@ -33,7 +32,8 @@ function start(root, data) {
     if (option)
       return {
         kind: step.realistic.includes(id) ? "option" : "unrealistic",
-        lines: valueLines(option),
+        number: option.number,
+        lines: option.lines,
       };
     if (id === data.carrier) return { kind: "carrier" };
     if (attacking) return { kind: "teammate" };
@@ -48,17 +48,17 @@ function start(root, data) {
   function update() {
     const step = steps[bar.at];
     const to = bestPlace(step);
-    const target = placeOf(options.find((option) => option.chosen)?.player_id);
+    const target = placeOfPlayer(options.find((option) => option.chosen)?.player_id);
     const arrows = [
       { kind: "best", from, to },
       { kind: "chosen", from, to: target },
     ];
     pitch.draw({
       size: data.size,
+      view: data.view,
       around: around.filter(Boolean),
-      players: players.map((one) => ({
-        at: [one.x, one.y],
-        number: one.number,
+      players: data.film.players.map((one) => ({
+        at: placeOfPlayer(one.player_id),
         ...look(one, step),
       })),
       arrows: arrows.filter((one) => one.from && one.to),
@@ -71,7 +71,7 @@ function start(root, data) {
       html(
         "div",
         { class: "pc-stats" },
-        stat("best", best ? `No. ${best.number}` : "None", "best option"),
+        stat("best", best ? best.number : "None", "best option"),
         stat("ptr", points(step.ptr), "PTR"),
         stat("in_lane", best ? step.in_lane[lane.at].length : "–", "in the lane"),
       ),
@@ -84,7 +84,7 @@ function start(root, data) {
         stat(
           "blocked",
           percent(data.blocked[lane.at], 1),
-          `lanes occupied, at xPass ${data.start.xpass}`,
+          `lanes occupied, at xPass ${steps[startAt].text}`,
         ),
       ),
     );
@@ -97,6 +97,7 @@ function start(root, data) {
     html("div", { class: "pc-columns" }, bar.node, lane.node),
     outcome,
     key(["carrier", "option", "unrealistic", "defender", "lit", "chosen", "best"]),
+    data.view.length > 0 && key(["unseen"]),
   );
   update();
 }

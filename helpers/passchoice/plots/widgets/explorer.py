@@ -5,14 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from passchoice import ptr, spatial
+from passchoice import spatial
 from passchoice.columns import EXCLUSIONS, modelled
 from passchoice.data.dataset import Dataset
+from passchoice.markup import Text
 from passchoice.options import load_options
 from passchoice.passes import load_passes
+from passchoice.plots import offered
+from passchoice.plots.offered import KEY
 from passchoice.plots.widgets import scene
-from passchoice.plots.widgets.widget import Widget, build, records, sentence
-from passchoice.scenes import load_frames, load_scene
+from passchoice.plots.widgets.widget import Widget, build, joined, records, sentence
+from passchoice.scenes import load_frames
 from passchoice.settings import Settings
 from passchoice.sweeps import sweep_counts
 
@@ -28,7 +31,7 @@ def threshold_explorer(
     dataset: Dataset,
     settings: Settings | None = None,
     row: pd.Series | None = None,
-    caption: str = CAPTION,
+    caption: Text = CAPTION,
 ) -> Widget:
     """Sliders for xPass and lane width, over one pass and the dataset's totals.
 
@@ -48,14 +51,17 @@ def threshold_explorer(
         row = _telling_pass(dataset, passes, settings, counts.index.to_numpy())
 
     match = dataset.subset([row["match_id"]])
-    data = scene.describe(match, row, scene.options_of(load_options(match, settings), row))
-    players = load_scene(match, row)[["player_id", "number", "attacking", "x", "y"]]
-    players.loc[players["player_id"] == row["player_id"], ["x", "y"]] = _place(row, "carrier")
-    data |= {
-        "players": records(players),
+    options = offered.of_pass(load_options(match, settings), row)
+    data = scene.describe(match, row, options, counts.index) | {
         "start": {"xpass": float(settings.xpass), "width": float(settings.lane_width)},
+        "from": _place(row, "carrier"),
         "steps": [
-            step | _judged(match, row, settings.replace(xpass=step["value"]), widths)
+            step
+            | _judged(match, row, settings.replace(xpass=step["value"]), widths)
+            | {
+                "text": offered.bar(step["value"]),
+                "realistic": options["player_id"][options["xpass"] > step["value"]].tolist(),
+            }
             for step in records(counts.reset_index(), digits=9)
         ],
         "widths": widths,
@@ -63,10 +69,11 @@ def threshold_explorer(
     }
     rates = counts["suboptimal_rate"].map("{:.1%}".format, na_action="ignore")
     still = pd.DataFrame({"Modelled passes": counts["passes"], "Suboptimal": rates})
-    still = still.rename_axis("xPass above").reset_index()
+    still = still.rename(index=offered.bar).rename_axis("xPass above").reset_index()
     if settings.definition == "published":
-        caption += " Under `published`, the lane ends where the best option was when it closed."
-    return build(["pitch", "explorer"], data, still, caption, dataset)
+        more = "Under `published`, the lane ends where the best option was when it closed."
+        caption = joined(caption, more)
+    return build(["pitch", "film", "explorer"], data, still, caption, dataset)
 
 
 def _place(row: pd.Series, who: str) -> list[float]:
@@ -81,15 +88,16 @@ def _telling_pass(
     options = modelled(load_options(some, settings)).sort_values("xthreat", ascending=False)
     # An option is the best somewhere if it clears more bars than every more threatening one.
     options["cleared"] = np.searchsorted(bars, options["xpass"])
-    options["cleared"] = options.groupby(scene.KEY)["cleared"].cummax().replace(0, np.nan)
-    facts = options.groupby(scene.KEY).agg(jumps=("cleared", "nunique"), open=("open", "all"))
-    table = passes.join(facts.assign(roomy=scene.roomy(options)), on=scene.KEY, how="inner")
+    options["cleared"] = options.groupby(KEY)["cleared"].cummax().replace(0, np.nan)
+    options["fresh"] = ~offered.is_stale(options)
+    facts = options.groupby(KEY).agg(jumps=("cleared", "nunique"), fresh=("fresh", "all"))
+    table = passes.join(facts, on=KEY, how="inner")
     table = table.assign(
+        clear=offered.uncrowded(table, options),
         jumps=table["jumps"].clip(upper=3),
         near=table["lane_defender_distance"].between(0.5, 3) & (table["lane_defenders"] > 0),
-        few=table["options"] <= 4,
     )
-    order = ["open", "roomy", "jumps", "near", "few", "suboptimal", "best_xthreat"]
+    order = ["fresh", "clear", "jumps", "near", "suboptimal", "best_xthreat"]
     return table.sort_values(order, kind="stable").iloc[-1]
 
 
@@ -97,17 +105,12 @@ def _judged(
     match: Dataset, row: pd.Series, settings: Settings, widths: list[float]
 ) -> dict[str, Any]:
     """The pass at one xPass threshold, with the defenders in its lane at each width."""
-    judged = scene.options_of(load_passes(match, settings), row)
-    offered = match.options[match.options["pass_row"] == judged.index[0]]
-    marked = ptr.mark_options(offered, settings)
-    frame, ends = (
-        load_frames(match, judged),
-        [_place(judged.iloc[0], w) for w in ("carrier", "best")],
-    )
+    judged = offered.of_pass(load_passes(match, settings), row)
+    frame = load_frames(match, judged)
+    ends = [_place(judged.iloc[0], who) for who in ("carrier", "best")]
     in_lane = [spatial.lane(ends[0], ends[1], frame.outfield[0], width)[0] for width in widths]
     verdict = judged[["best_player_id", "best_x", "best_y", "ptr", "suboptimal"]]
     return records(verdict.assign(excluded=judged["excluded"].map(EXCLUSIONS)))[0] | {
-        "realistic": marked.loc[marked["realistic"], "player_id"].tolist(),
         "in_lane": [frame.defender_ids[0][inside].tolist() for inside in in_lane],
     }
 

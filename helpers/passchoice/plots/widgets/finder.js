@@ -11,8 +11,12 @@ const COLUMNS = [
   { field: "shrunk", heading: "Shrunken", isRating: true },
 ];
 
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-const byName = (a, b) => a.player_name.localeCompare(b.player_name, "en", { numeric: true });
+const words = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/[\p{M}'’]/gu, "")
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
 const range = ({ low, high }) => `${signed(low)} to ${signed(high)}`;
 
 async function unpack(packed) {
@@ -23,11 +27,20 @@ async function unpack(packed) {
   return columns[0][1].map((_, at) => row(at));
 }
 
+/** Is every word typed part of the name? Beside a surname, "Daniel" also matches the initial D. */
+function isCalled(player, typed) {
+  const known = [...player.words, ...words(player.player_name)];
+  const isPart = (word) => known.some((part) => part.startsWith(word));
+  const isInitial = (word) => typed.some((other) => other[1] && isPart(other)) && known.includes(word[0]);
+  return typed.every((word) => isPart(word) || isInitial(word));
+}
+
+/** The players come in order of surname, and stay so wherever there is nothing to sort by. */
 function ordered(players, { field, isRating }, direction) {
-  if (field === "player_name") return [...players].sort((a, b) => direction * byName(a, b));
+  if (field === "player_name") return direction > 0 ? players : players.toReversed();
   const isSorted = (player) => player.ranked || !isRating;
   const sorted = players.filter(isSorted).sort((a, b) => direction * (a[field] - b[field]));
-  return [...sorted, ...players.filter((player) => !isSorted(player)).sort(byName)];
+  return [...sorted, ...players.filter((player) => !isSorted(player))];
 }
 
 function missMap(player, misses) {
@@ -71,32 +84,27 @@ function missMap(player, misses) {
   );
 }
 
-function card(player, misses, floor) {
-  const shares = { best: "best option", safer: "safer", overreach: "overreach" };
+function card(player, misses, { floor, kinds }) {
   const part = (name) => html("i", { class: `pc-share-${name}`, style: `flex: ${player[name]}` });
+  const passes = `${count(player.passes)} modelled ${player.passes === 1 ? "pass" : "passes"}`;
   const rating =
-    `In ${count(player.passes)} modelled ${player.passes === 1 ? "pass" : "passes"} he picked the best option ${percent(player.observed)} ` +
-    `of the time, where ${percent(player.expected)} was expected.` +
-    (player.ranked ? "" : ` A ranking needs ${floor}; he has played in ${player.matches}.`);
+    `Picked the best option in ${percent(player.observed)} of ${passes}, ` +
+    `where ${percent(player.expected)} was expected.` +
+    (player.ranked ? "" : ` A ranking needs ${floor}.`);
   return html(
     "div",
     { class: "pc-card", role: "group", "aria-label": `${player.player_name}'s card` },
     html("p", {}, rating),
-    html(
-      "p",
-      {},
-      html("b", {}, "What he chose"),
-      ` (${count(player.judged)} with overreach counted in)`,
-    ),
-    html("div", { class: "pc-shares", "aria-hidden": true }, Object.keys(shares).map(part)),
+    html("p", {}, html("b", {}, "Choices"), ` (${count(player.judged)} with overreach counted in)`),
+    html("div", { class: "pc-shares", "aria-hidden": true }, kinds.map(part)),
     html(
       "div",
       { class: "pc-stats" },
-      Object.entries(shares).map(([name, words]) => stat(name, percent(player[name]), words)),
+      kinds.map((kind) => stat(kind, percent(player[kind]), [part(kind), kind])),
     ),
     misses.length
       ? missMap(player, misses)
-      : html("p", {}, "None of his modelled passes was suboptimal."),
+      : html("p", {}, "There is no miss to show that holds at the frame of its pass."),
   );
 }
 
@@ -108,11 +116,17 @@ async function start(root, data) {
     Math.max(0.01, ...gauged.flatMap(({ low, high }) => [-low, high])),
     WIDEST_RATING,
   );
-  let [column, direction] = anyRanked ? [COLUMNS.at(-1), -1] : [COLUMNS[0], 1];
-  let shown = PAGE;
+  const state = recall("state", {
+    sort: anyRanked ? "shrunk" : "player_name",
+    direction: anyRanked ? -1 : 1,
+    shown: PAGE,
+    open: [],
+    filters: {},
+  });
 
   const oninput = () => {
-    shown = PAGE;
+    state.shown = PAGE;
+    for (const [label, input] of Object.entries(filters)) state.filters[label] = input.value;
     update();
   };
   const menu = (all, values) =>
@@ -134,41 +148,48 @@ async function start(root, data) {
     ),
     "Minimum passes": html("input", { type: "number", min: 0, placeholder: 0, oninput }),
   };
+  for (const [label, value] of Object.entries(state.filters)) filters[label].value = value;
   const matches = (player) =>
-    plain(player.player_name).includes(plain(filters.Name.value.trim())) &&
+    isCalled(player, words(filters.Name.value)) &&
     ["", player.role].includes(filters.Role.value) &&
     ["", ...player.teams].includes(filters.Team.value) &&
     player.passes >= Number(filters["Minimum passes"].value);
 
   const headings = COLUMNS.map((one) => {
     const sort = () => {
-      direction = one === column ? -direction : one === COLUMNS[0] ? 1 : -1;
-      column = one;
+      const first = one === COLUMNS[0] ? 1 : -1;
+      state.direction = one.field === state.sort ? -state.direction : first;
+      state.sort = one.field;
       update();
     };
     return html("th", { scope: "col", class: one.class ?? "" }, button(one.heading, sort));
   });
   const body = html("tbody");
+  const rule = html("p", { class: "pc-small" });
   const status = html("span", { class: "pc-small", role: "status" });
-  const more = button("Show more", () => {
-    const firstNew = shown;
-    shown += 2 * PAGE;
+  const showMore = () => {
+    const firstNew = state.shown;
+    state.shown += 2 * PAGE;
     update();
     body.querySelectorAll("button")[firstNew].focus();
-  });
+  };
+  const more = button("Show more", showMore, { class: "pc-more" });
+  const isOpen = (player) => state.open.includes(player.player_id);
 
-  function row(player) {
-    let opened;
-    const toggle = () => {
-      opened?.remove();
-      const his = misses.filter((miss) => miss.player_id === player.player_id);
-      opened = opened
-        ? null
-        : html("tr", {}, html("td", { colspan: COLUMNS.length }, card(player, his, data.floor)));
-      if (opened) line.after(opened);
-      name.setAttribute("aria-expanded", Boolean(opened));
+  function rows(player) {
+    const id = player.player_id;
+    const cardRow = () => {
+      const own = misses.filter((miss) => miss.player_id === id);
+      return html("tr", {}, html("td", { colspan: COLUMNS.length }, card(player, own, data)));
     };
-    const name = button(player.player_name, toggle, { "aria-expanded": false });
+    const toggle = () => {
+      if (isOpen(player)) line.nextSibling.remove();
+      else line.after(cardRow());
+      state.open = isOpen(player) ? state.open.filter((one) => one !== id) : [...state.open, id];
+      name.setAttribute("aria-expanded", isOpen(player));
+      keep("state", state);
+    };
+    const name = button(player.player_name, toggle, { "aria-expanded": isOpen(player) });
     const { above_expected: value, low, high } = player;
     const cells = [
       count(player.passes),
@@ -186,20 +207,31 @@ async function start(root, data) {
       html("th", { scope: "row" }, name, small(`${player.role}, ${player.team}`)),
       cells.map((cell, at) => html("td", { class: COLUMNS[at + 1].class ?? "" }, cell)),
     );
-    return line;
+    return isOpen(player) ? [line, cardRow()] : [line];
   }
 
   function update() {
-    const found = ordered(players.filter(matches), column, direction);
-    replace(body, found.slice(0, shown).map(row));
-    const order = direction > 0 ? "ascending" : "descending";
-    headings.forEach((heading, at) =>
-      heading.setAttribute("aria-sort", COLUMNS[at] === column ? order : "none"),
-    );
-    more.hidden = found.length <= shown;
+    keep("state", state);
+    const matching = players.filter(matches);
+    const canRank = matching.filter((player) => player.ranked).length > 1;
+    const isOff = (one) => Boolean(one.isRating) && !canRank;
+    const column = COLUMNS.find((one) => one.field === state.sort);
+    const found = isOff(column) ? matching : ordered(matching, column, state.direction);
+    // An open card stays on the page, wherever a sort sends its player.
+    const listed = found.filter((player, at) => at < state.shown || isOpen(player));
+    replace(body, listed.flatMap(rows));
+    const order = state.direction > 0 ? "ascending" : "descending";
+    COLUMNS.forEach((one, at) => {
+      headings[at].setAttribute("aria-sort", one === column && !isOff(one) ? order : "none");
+      headings[at].firstChild.disabled = isOff(one);
+    });
+    more.hidden = found.length === listed.length;
     status.textContent = found.length
-      ? `Showing ${Math.min(shown, found.length)} of ${count(found.length)}. A ranking needs ${data.floor}.`
+      ? `Showing ${listed.length} of ${count(found.length)}.`
       : "No player matches.";
+    rule.textContent = canRank
+      ? `A ranking needs ${data.floor}.`
+      : `Ratings cannot be sorted: that takes two players with ${data.floor}.`;
   }
 
   const labelled = Object.entries(filters).map(([label, input]) =>
@@ -208,6 +240,7 @@ async function start(root, data) {
   replace(
     root,
     html("div", { class: "pc-filters" }, labelled),
+    rule,
     html("table", { class: "pc-players" }, html("thead", {}, html("tr", {}, headings)), body),
     html("div", { class: "pc-heading" }, status, more),
   );

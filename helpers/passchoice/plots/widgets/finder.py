@@ -6,18 +6,21 @@ import zlib
 import msgspec
 import pandas as pd
 
+from passchoice import cards
 from passchoice.data.dataset import Dataset
+from passchoice.markup import Text
+from passchoice.plots import names
 from passchoice.plots.widgets.widget import Widget, build, records, sentence
 from passchoice.settings import Settings
 
-PLAYER = ["player_id", "player_name", "team", "teams", "role", "matches", "passes", "ranked"]
+PLAYER = ["player_id", "player_name", "team", "teams", "role", "passes", "ranked"]
 PLAYER += ["observed", "expected", "above_expected", "low", "high", "shrunk"]
-PLAYER += ["best", "safer", "overreach", "judged"]
+PLAYER += [*cards.KINDS, "judged", "words"]
 PLACES = [f"{who}_{axis}" for who in ("carrier", "target", "best") for axis in "xy"]
 MISS = ["player_id", "date", "opponent", "period", "time", "ptr", *PLACES]
 CAPTION = (
-    "How often each player picks the best option, against what his situations predict, with a 95% "
-    "interval. Choose a name to open his card."
+    "How often each player picks the best option, against what their situations predict, with a "
+    "95% interval. Choose a name to open the card."
 )
 
 
@@ -26,7 +29,7 @@ def player_finder(
     players: pd.DataFrame,
     misses: pd.DataFrame,
     settings: Settings | None = None,
-    caption: str = CAPTION,
+    caption: Text = CAPTION,
 ) -> Widget:
     """Every player's rating and card. Those under the floor are listed by name, never ranked.
 
@@ -40,13 +43,15 @@ def player_finder(
     if players.empty:
         return sentence("No player has a modelled pass at these settings.")
     settings = settings or Settings()
-    players = players.reset_index().sort_values("player_name", kind="stable")
+    players = players.reset_index().sort_values("player_name", key=names.by_surname, kind="stable")
+    players["words"] = players["player_name"].map(names.words)
     misses = misses[misses["player_id"].isin(players["player_id"])]
     misses = misses.assign(date=pd.to_datetime(misses["date"]).dt.strftime("%Y-%m-%d"))
     misses = misses.round(dict.fromkeys(PLACES, 1))
     data = {
         "players": _packed(players[PLAYER]),
         "misses": _packed(misses[MISS]),
+        "kinds": cards.KINDS,
         "floor": f"{settings.min_passes:,} passes in {settings.min_matches:,} matches",
     }
     busiest = players.nlargest(10, "passes")[["player_name", "team", "role", "passes"]]

@@ -5,7 +5,7 @@ function verdict(option, xpass) {
   if (option.overreach)
     return [
       "Too hopeful.",
-      ` No threat given up, but xPass must be above ${percent(xpass)}: an overreach.`,
+      ` No threat given up, but xPass must be above ${xpass}: an overreach.`,
     ];
   if (option.suboptimal) return ["There was a better pass.", ""];
   return [option.ptr ? "Close enough to the best option." : "You found the best option.", ""];
@@ -14,21 +14,23 @@ function verdict(option, xpass) {
 /** Where an option is, for those who cannot see the pitch. */
 function spoken({ number, distance, forward_gain: gain, defender_distance: space }) {
   const way = `${Math.abs(gain).toFixed(0)} m ${gain < 0 ? "back" : "forward"}`;
-  return `Pass to number ${number}: ${distance.toFixed(0)} m away, ${way}, ${space.toFixed(0)} m from a defender`;
+  const room = space === null ? "no defender in view" : `${space.toFixed(0)} m from a defender`;
+  return `Pass to ${number}: ${distance.toFixed(0)} m away, ${way}, ${room}`;
 }
 
 function optionTable(move, pick) {
   const row = (option) => {
     const tags = [option === pick && "your pick", option.chosen && "played", option.best && "best"];
-    tags.push(!option.realistic && "unrealistic", !option.open && "closed");
+    tags.push(!option.realistic && "unrealistic");
     const name = [
       html("b", {}, `${option.number} `),
       option.player_name,
       small(tags.filter(Boolean).join(", ")),
     ];
-    return [name, percent(option.xthreat, 2), percent(option.xpass), (100 * option.ptr).toFixed(2)];
+    return [name, percent(option.xthreat, 2), option.chance, (100 * option.ptr).toFixed(2)];
   };
-  return table(["Option", "xThreat", "xPass", "PTR (points)"], move.options.map(row));
+  const sorted = move.options.toSorted((a, b) => b.xthreat - a.xthreat);
+  return table(["Option", "xThreat", "xPass", "PTR (points)"], sorted.map(row));
 }
 
 function start(root, { rounds, xpass }) {
@@ -36,19 +38,20 @@ function start(root, { rounds, xpass }) {
   const pitch = makePitch("A move, frozen at the pass. The buttons that follow are the options.");
   const targets = html("div");
   const legend = html("div");
-  const result = html("div", { class: "pc-result", "aria-live": "polite" });
-  const details = html("div");
-  let picks, at, buttons;
+  const prompt = html("div", { class: "pc-prompt", "aria-live": "polite" });
+  const result = html("div", { class: "pc-result" });
+  const details = html("div", { class: "pc-details" });
+  const picks = recall("picks", []).map((index, round) => rounds[round].options[index]);
+  let at, buttons;
 
   const controls = makeControls((frame) => {
     const [move, pick] = [rounds[at], picks[at]];
-    const isFrozen = frame === move.film.pass_frame;
     const look = (option) =>
-      pick ? revealed(option, isFrozen) : option.open && { kind: "option" };
-    const isPlayed = pick && frame >= move.film.pass_frame;
-    const arrows = isPlayed ? [...verdictArrows(move), ["yours", pick]] : [];
-    targets.hidden = Boolean(pick) || !isFrozen;
-    pitch.draw({ ...moment(move, frame, look, arrows), buttons });
+      pick ? revealed(option, frame === move.film.pass_frame) : { kind: "option" };
+    const arrows = pick ? [...verdictArrows(move), ["yours", pick]] : [];
+    const rings = buttons.map(({ node, id }) => ({ node, at: placeOf(move, id, frame) }));
+    targets.hidden = Boolean(pick);
+    pitch.draw({ ...moment(move, frame, look, arrows), buttons: rings });
   });
 
   function showHeading() {
@@ -61,40 +64,12 @@ function start(root, { rounds, xpass }) {
     replace(heading, html("b", {}, `Pass ${at + 1} of ${rounds.length}${score}`), progress);
   }
 
-  function ask(round) {
-    at = round;
-    const move = rounds[at];
-    // In shirt order, since the order of the values would give the answer away.
-    const open = move.options.filter((option) => option.open).sort((a, b) => a.number - b.number);
-    buttons = open.map((option) => ({
-      node: button("", () => answer(option), { class: "pc-target", "aria-label": spoken(option) }),
-      at: placeAtPass(move, option.player_id),
-    }));
-    replace(
-      targets,
-      buttons.map((one) => one.node),
-    );
-    replace(legend, key(["carrier", "option", "teammate", "defender"]));
-    replace(
-      result,
-      html(
-        "p",
-        {},
-        html("b", {}, "Who should get the ball?"),
-        " When the move freezes, tap a ringed teammate.",
-        small(`${move.name} · ${move.fixture}`),
-      ),
-    );
+  function showQuestion(move) {
+    replace(legend, key(["carrier", "option", "teammate", "defender", move.view[0] && "unseen"]));
+    const question = [html("b", {}, "Who should get the ball?"), " Tap a ringed teammate."];
+    replace(prompt, html("p", {}, question, small(`${move.name} · ${move.fixture}`)));
+    replace(result);
     replace(details);
-    showHeading();
-    controls.load(move.film, false);
-  }
-
-  function advance(round) {
-    if (round === 0) picks = [];
-    ask(round);
-    heading.focus();
-    controls.autoplay();
   }
 
   function finalScore() {
@@ -117,41 +92,75 @@ function start(root, { rounds, xpass }) {
     );
   }
 
-  function answer(pick) {
-    const move = rounds[at];
-    picks.push(pick);
+  function showAnswer(move, pick) {
     const isOver = picks.length === rounds.length;
     const [headline, reason] = verdict(pick, xpass);
-    const next = button(isOver ? "Play again" : "Next pass", () => advance(isOver ? 0 : at + 1), {
-      class: "pc-next",
-    });
     const played = chosenIn(move);
     replace(
-      result,
+      prompt,
       html("p", {}, html("b", { class: isGood(pick) ? "pc-hit" : "pc-missed" }, headline), reason),
+      button(isOver ? "Play again" : "Next pass", advance, { class: "pc-next" }),
+    );
+    replace(
+      result,
+      isOver && finalScore(),
       html(
         "div",
         { class: "pc-stats" },
         stat("yours", points(pick.ptr), `your PTR, passing to ${pick.number}`),
-        stat("his", points(played.ptr), `his PTR, passing to ${played.number}`),
+        stat("played", points(played.ptr), `the player's, passing to ${played.number}`),
       ),
-      isOver && finalScore(),
-      next,
     );
     replace(details, optionTable(move, pick));
     replace(legend, key(["yours", "chosen", "best", "unrealistic"]));
+  }
+
+  function show(round) {
+    at = round;
+    const [move, pick] = [rounds[at], picks[at]];
+    keep("round", at);
+    keep(
+      "picks",
+      picks.map((one, index) => rounds[index].options.indexOf(one)),
+    );
+    buttons = move.options.map((option) => ({
+      node: button("", () => answer(option), { class: "pc-target", "aria-label": spoken(option) }),
+      id: option.player_id,
+    }));
+    replace(
+      targets,
+      buttons.map((one) => one.node),
+    );
+    if (pick) showAnswer(move, pick);
+    else showQuestion(move);
     showHeading();
-    controls.load(move.film, true);
-    next.focus({ preventScroll: true });
-    next.scrollIntoView({ block: "nearest" });
-    if (!prefersStill())
-      controls.play({ hold: 2, done: () => controls.seek(move.film.pass_frame) });
+    controls.load(move.film, Boolean(pick));
+  }
+
+  /** Scroll no further than it takes to see the prompt and, above all, the whole pitch. */
+  function settle(focus) {
+    focus.focus({ preventScroll: true });
+    for (const part of [prompt, pitch.node])
+      part.scrollIntoView({ block: "nearest", behavior: "instant" });
+  }
+
+  function answer(pick) {
+    picks.push(pick);
+    show(at);
+    settle(prompt.querySelector("button"));
+    controls.autoplay({ from: rounds[at].film.pass_frame, hold: 2 });
+  }
+
+  function advance() {
+    if (picks.length === rounds.length) picks.length = 0;
+    show(picks.length);
+    settle(heading);
+    controls.autoplay();
   }
 
   pitch.node.append(targets);
-  const board = html("div", {}, pitch.node, controls.node, legend);
-  replace(root, heading, board, result, details);
-  picks = [];
-  ask(0);
-  whenSeen(pitch.node, root, controls.autoplay);
+  const side = html("div", { class: "pc-side" }, prompt, controls.node, legend, result);
+  replace(root, html("div", { class: "pc-board" }, heading, pitch.node, side), details);
+  show(recall("round", 0));
+  if (!picks[at]) whenSeen(pitch.node, root, controls.autoplay);
 }

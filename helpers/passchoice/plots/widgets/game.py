@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from passchoice import ptr
 from passchoice.columns import modelled
 from passchoice.data.dataset import Dataset
-from passchoice.data.tracking import FPS
+from passchoice.markup import Text
 from passchoice.options import load_options
 from passchoice.passes import load_passes
+from passchoice.plots import offered
+from passchoice.plots.offered import KEY
 from passchoice.plots.widgets import scene
-from passchoice.plots.widgets.widget import Widget, build, records, sentence
+from passchoice.plots.widgets.widget import Widget, build, joined, sentence
 from passchoice.scenes import Move, load_moves
 from passchoice.settings import Settings
 
 ROUNDS = 10
 SECONDS = 2.5  # of film on each side of the pass
 CLEAR_LEAD = 0.004  # in xThreat: a best option this far ahead can be seen to be the best
+MOST_OPTIONS = 6
 MOST_MATCHES = 40  # enough to choose from, and a season would only be slower
 CAPTION = (
     "Pick the most threatening teammate whom a pass would probably reach. These situations were "
@@ -29,81 +31,69 @@ CAPTION = (
 
 
 def make_the_call(
-    dataset: Dataset, settings: Settings | None = None, caption: str = CAPTION
+    dataset: Dataset, settings: Settings | None = None, caption: Text = CAPTION
 ) -> Widget:
-    """A game of ten moves, each frozen at the pass until the reader picks a teammate."""
+    """A game of ten moves, each frozen at the pass until the reader picks a teammate.
+
+    Every option in it was valued at that frame. Data with no film gives still frames.
+    """
     settings = settings or Settings()
     some = dataset.subset(list(dataset.files)[:MOST_MATCHES])
     options = modelled(load_options(some, settings))
+    options = options[options["open"] | options["chosen"] | options["best"]]
     moves = _situations(some, _candidates(load_passes(some, settings), options))
     if not moves:
         return sentence(
-            "There is no game to play here: at these settings, the data holds no pass that was "
-            "tracked throughout and offered a choice between two realistic options."
+            "There is no game to play here: at these settings, the data holds no clear picture "
+            "of a choice between two realistic options."
         )
 
-    rounds = []
-    for move in moves:
-        situation = scene.describe(some, move.row, scene.options_of(options, move.row))
-        verdicts = _verdicts(some, move.row, settings)
+    rounds = [scene.describe(some, move, options, [settings.xpass]) for move in moves]
+    for situation in rounds:
+        best = next(option for option in situation["options"] if option["best"])
         for option in situation["options"]:
-            option |= verdicts[option["player_id"]]
-        rounds.append(situation | {"film": scene.film(move)})
+            option |= _verdict(option, best, settings)
     if len(rounds) < ROUNDS:
-        caption += f" This data has only {len(rounds)} of the {ROUNDS} that a full game needs."
-    data = {"rounds": rounds, "xpass": float(settings.xpass)}
+        short = t"This data has only {len(rounds)} of the {ROUNDS} that a full game needs."
+        caption = joined(caption, short)
+    data = {"rounds": rounds, "xpass": offered.bar(settings.xpass)}
     return build(["pitch", "film", "game"], data, scene.still(rounds[0]), caption, dataset)
 
 
 def _candidates(passes: pd.DataFrame, options: pd.DataFrame) -> pd.DataFrame:
     """The passes that make a fair question, those with the clearest answer first."""
-    tappable = options["open"] & options["x"].notna()
-    realistic = options[tappable & options["realistic"]]
-    each = options.assign(
-        tappable=tappable,
-        hidden=(options["chosen"] | options["best"]) & ~tappable,
-        runner_up=realistic["xthreat"].mask(realistic["best"]),
-    ).groupby(scene.KEY)
-    facts = each.agg({"tappable": "sum", "hidden": "any", "runner_up": "max"})
-    table = modelled(passes).join(facts.assign(roomy=scene.roomy(options[tappable])), on=scene.KEY)
-    table = table[table["hidden"].eq(False) & table["roomy"].eq(True) & table["runner_up"].notna()]
+    rivals = options["xthreat"].where(options["realistic"] & ~options["best"])
+    facts = options.assign(rivals=rivals).groupby(KEY)["rivals"].agg(runner_up="max", shown="size")
+    table = modelled(passes).join(facts, on=KEY)
+    table = table[offered.uncrowded(table, options, most=MOST_OPTIONS) & table["runner_up"].notna()]
     lead = (table["best_xthreat"] - table["runner_up"]).clip(upper=CLEAR_LEAD)
-    interest = lead * np.where(table["tappable"] > 2, 1, 0.25)
+    interest = lead * np.where(table["shown"] > 2, 1, 0.25)
     shuffled = interest.sample(frac=1, random_state=0)
     return table.loc[shuffled.sort_values(ascending=False, kind="stable").index]
 
 
-def _situations(dataset: Dataset, candidates: pd.DataFrame) -> list[Move]:
-    """Filmed moves that do not overlap, half of them suboptimal if possible."""
-    kinds = [
-        load_moves(dataset, passes, ROUNDS, SECONDS, SECONDS)
-        for _, passes in candidates.groupby("suboptimal")
-    ]
-    moves: list[Move] = []
-    for move in filter(None, chain(*zip_longest(*kinds))):
-        frames = [m.row["frame"] for m in moves if m.row["match_id"] == move.row["match_id"]]
-        if all(abs(frame - move.row["frame"]) > 2 * SECONDS * FPS for frame in frames):
-            moves.append(move)
+def _situations(dataset: Dataset, candidates: pd.DataFrame) -> list[Move | pd.Series]:
+    """Passes that do not overlap, half of them suboptimal if possible, and filmed if any are."""
+    kinds = [passes for _, passes in candidates.groupby("suboptimal")]
+    filmed = [load_moves(dataset, passes, ROUNDS, SECONDS, SECONDS) for passes in kinds]
+    found = [[(move.row, move) for move in moves] for moves in filmed]
+    if not any(filmed):
+        found = [[(row, row) for _, row in passes.head(ROUNDS).iterrows()] for passes in kinds]
+    kept: list[tuple[pd.Series, Move | pd.Series]] = []
+    for row, move in filter(None, chain(*zip_longest(*found))):
+        if not any(offered.overlap(row, other, 2 * SECONDS) for other, _ in kept):
+            kept.append((row, move))
     # Open on the most dangerous, and shuffle the rest so that the verdicts follow no pattern.
-    moves = sorted(moves[:ROUNDS], key=lambda move: -move.row["best_xthreat"])
+    moves = [move for _, move in sorted(kept[:ROUNDS], key=lambda one: -one[0]["best_xthreat"])]
     return moves[:1] + random.Random(0).sample(moves[1:], len(moves[1:]))
 
 
-def _verdicts(dataset: Dataset, row: pd.Series, settings: Settings) -> dict[int, dict[str, Any]]:
-    """By player id: how the pass would have been judged had it gone to that teammate."""
-    (at,) = dataset.locate(pd.DataFrame([row]))
-    offered = ptr.mark_options(dataset.options[dataset.options["pass_row"] == at], settings)
-    targets = offered.sort_values("chosen", ascending=False).drop_duplicates("player_id")
-    trials = pd.concat(
-        [
-            offered.assign(pass_row=trial, chosen=offered.index == pick)
-            for trial, pick in enumerate(targets.index)
-        ],
-        ignore_index=True,
-    )
-    # Which options count is settled already, and must not shift with the reader's pick.
-    same_options = settings.replace(definition="published", option_score=None)
-    marked = ptr.mark_options(trials, same_options)
-    judged = ptr.judge(marked, pd.RangeIndex(len(targets)), same_options)
-    verdicts = records(judged[["ptr", "suboptimal", "overreach"]])
-    return dict(zip(targets["player_id"], verdicts, strict=True))
+def _verdict(option: dict[str, Any], best: dict[str, Any], settings: Settings) -> dict[str, Any]:
+    """How the pass would have been judged had it gone to this teammate."""
+    forgone = round(max(best["xthreat"] - option["xthreat"], 0), 6)
+    return {
+        "ptr": forgone,
+        "suboptimal": forgone > settings.min_ptr,
+        "overreach": forgone == 0 and not option["realistic"],
+        "chance": option["lines"][-1].removeprefix("xPass "),
+    }

@@ -13,7 +13,7 @@ const RADIUS = {
   miss: 10,
 };
 const NUMBERED = ["option", "unrealistic", "carrier", "miss"];
-// From the bottom up: an option must not hide the defender who marks him.
+// From the bottom up: an option must not hide the defender beside it.
 const LAYERS = ["teammate", ...NUMBERED, "defender", "lit"];
 const WORDS = {
   carrier: "Carrier",
@@ -25,6 +25,7 @@ const WORDS = {
   chosen: "Played",
   best: "Best",
   yours: "Your pick",
+  unseen: "Out of view",
 };
 
 /** A player: circles attack, triangles defend, and the square has the ball. */
@@ -56,18 +57,20 @@ function arrow(kind, [x0, y0], [x1, y1], gap = 13, shift = 0) {
   );
 }
 
-/** The key to some kinds of marker and arrow. */
-function key(kinds) {
-  const sign = (kind) =>
-    kind in RADIUS ? marker(kind, [8, 8], 6) : arrow(kind, [0, 8], [26, 8], 0);
+/** The key to some kinds of marker and arrow, in the usual words unless others are given. */
+function key(kinds, words = {}) {
+  const sign = (kind) => {
+    if (kind === "unseen") return svg("path", { class: "pc-unseen", d: "M8 2h16v12H8Z" });
+    return kind in RADIUS ? marker(kind, [8, 8], 6) : arrow(kind, [0, 8], [26, 8], 0);
+  };
   const entry = (kind) =>
     html(
       "span",
       {},
       svg("svg", { width: kind in RADIUS ? 16 : 26, height: 16, "aria-hidden": true }, sign(kind)),
-      WORDS[kind],
+      words[kind] ?? WORDS[kind],
     );
-  return html("div", { class: "pc-key" }, kinds.map(entry));
+  return html("div", { class: "pc-key" }, kinds.filter(Boolean).map(entry));
 }
 
 /** The grass and its lines, in metres. */
@@ -155,15 +158,10 @@ function placeLabels(labels, taken, box) {
   });
 }
 
-const valueLines = (option) => [
-  `xThreat ${percent(option.xthreat, 2)}`,
-  `xPass ${percent(option.xpass)}${option.open || option.chosen ? "" : ", closed"}`,
-];
-
 /**
  * A pitch that redraws itself when its size changes. `draw` takes: size, around (places to keep in
- * view), players [{kind, at, number, lines}], arrows [{kind, from, to}], and perhaps ball, lane
- * {from, to, width} and buttons [{node, at}] to lay over it.
+ * view), players [{kind, at, number, lines}], arrows [{kind, from, to}], and perhaps ball, view
+ * (the corners of what the camera saw), lane {from, to, width} and buttons [{node, at}].
  */
 function makePitch(description, padding = PADDING) {
   const picture = svg("svg", { role: "img", "aria-label": description });
@@ -174,7 +172,8 @@ function makePitch(description, padding = PADDING) {
     last = scene;
     const box = [node.clientWidth, node.clientHeight];
     if (!box[0]) return; // not on the page yet
-    const { size, around, players, arrows = [], ball, lane, buttons = [] } = scene;
+    const { size, around, players, arrows = [], ball, view, lane, buttons = [] } = scene;
+    picture.setAttribute("viewBox", `0 0 ${box.join(" ")}`); // paper is resized with no redraw
     const { scale, centre } = frameView(around, size, box, padding);
     const pixel = ([x, y]) => [
       box[0] / 2 + (x - centre[0]) * scale,
@@ -204,6 +203,11 @@ function makePitch(description, padding = PADDING) {
     replace(
       picture,
       markings(size, `translate(${pixel([0, 0])}) scale(${scale})`),
+      view?.length > 0 &&
+        svg("path", {
+          class: "pc-unseen",
+          d: `M-999 -999H1999V1999H-999Z M${view.map(pixel).join("L")}Z`,
+        }),
       inset(
         size,
         centre,
@@ -224,6 +228,8 @@ function makePitch(description, padding = PADDING) {
       labels.map((label) => label.note),
     );
     for (const { node: over, at } of buttons) {
+      over.hidden = !at;
+      if (!at) continue;
       const [left, top] = pixel(at);
       Object.assign(over.style, { left: `${left}px`, top: `${top}px` });
     }

@@ -3,7 +3,7 @@ const WIDEST_RATIO = 4; // the chart's edge, so that one runaway interval cannot
 function start(root, { label, start: baseline, terms, steps }) {
   const control = slider(
     label,
-    steps.map((step) => `${step.value}`),
+    steps.map((step) => step.text),
     baseline,
     update,
   );

@@ -6,6 +6,8 @@ import pandas as pd
 
 from passchoice.columns import LABELS
 from passchoice.data.dataset import Dataset
+from passchoice.markup import Text
+from passchoice.plots import offered
 from passchoice.plots.widgets.widget import Widget, build, records, sentence
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ CAPTION = (
 )
 
 
-def sweep_slider(dataset: Dataset, sweep: Sweep, caption: str = CAPTION) -> Widget:
+def sweep_slider(dataset: Dataset, sweep: Sweep, caption: Text = CAPTION) -> Widget:
     """One slider that drives the strongest odds ratios and the highest-ranked players.
 
     Args:
@@ -41,6 +43,7 @@ def sweep_slider(dataset: Dataset, sweep: Sweep, caption: str = CAPTION) -> Widg
     for value, step in zip(sweep.summary.index, steps, strict=True):
         ranked = players[players["value"] == value]
         step["odds_ratios"] = records(ratios.xs(value).loc[terms])
+        step["text"] = _text(sweep, value)
         step["ranked"] = len(ranked)
         step["players"] = records(ranked.head(PLAYERS).drop(columns="value"))
     data = {
@@ -49,9 +52,17 @@ def sweep_slider(dataset: Dataset, sweep: Sweep, caption: str = CAPTION) -> Widg
         "terms": [{"predictor": term, "label": LABELS[term]} for term in terms],
         "steps": steps,
     }
-    still = ratios["odds_ratio_best"].unstack("value").loc[terms].round(2).rename(index=LABELS)
+    still = ratios["odds_ratio_best"].unstack("value").loc[terms].round(2)
+    still = still.rename(index=LABELS, columns=lambda value: _text(sweep, value))
     still = still.rename_axis(index=f"Odds ratio by {sweep.label}", columns=None).reset_index()
     return build(["sweep"], data, still, caption, dataset)
+
+
+def _text(sweep: Sweep, value: float) -> str:
+    """A threshold in the unit in which the widgets show what it is a threshold of."""
+    if sweep.name == "min_ptr":
+        return f"{100 * value:g} points"
+    return offered.bar(value) if sweep.name == "xpass" else f"{value:g}"
 
 
 def _strongest(ratios: pd.DataFrame) -> list[str]:

@@ -1,15 +1,17 @@
 """A widget is one piece of HTML that carries its own data, scripts and style."""
 
+import zlib
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
+from string.templatelib import Template
 from typing import Any
 
 import msgspec
 import pandas as pd
 
 from passchoice.data.dataset import Dataset
-from passchoice.markup import inline
+from passchoice.markup import Text, inline
 
 FOLDER = Path(__file__).parent
 # MathJax must not read a name between dollar signs as maths.
@@ -39,26 +41,35 @@ class Widget:
 
 
 def build(
-    scripts: list[str], data: dict[str, Any], still: pd.DataFrame, caption: str, dataset: Dataset
+    scripts: list[str], data: dict[str, Any], still: pd.DataFrame, caption: Text, dataset: Dataset
 ) -> Widget:
     """Join scripts, the last of which defines `start(root, data)`, to their data.
 
     The table `still` stands in for the widget wherever scripts do not run.
     """
-    code = "\n".join(_read(f"{name}.js") for name in ["controls", *scripts])
-    # With no "<" left in the data, no name can close the script or open a tag.
-    values = msgspec.json.encode(data).decode().replace("<", r"\u003c")
     table = still.to_html(index=False, border=0, na_rep="–", justify="left")
     credit = escape(dataset.credit)
+    start = 'start(document.currentScript.parentElement.querySelector(".pc-body"), data);'
     return Widget(
-        f'<div class="{CLASSES}"><style>{_read("widgets.css")}</style>'
+        f'<div class="{CLASSES}"><style>{read("widgets.css")}</style>'
         f'<figure class="pc-widget pc-{scripts[-1]}">'
         f'<div class="pc-body"><p>{NO_SCRIPTS}</p><div class="pc-scroll">{table}</div></div>'
         f'<figcaption>{inline(caption)} <span class="pc-source">{credit}</span></figcaption>'
-        f'</figure><script>(() => {{\n"use strict";\n{code}\n'
-        f'start(document.currentScript.parentElement.querySelector(".pc-body"), {values});\n'
-        "})();</script></div>",
+        f"</figure>{script(scripts, data, start)}</div>",
         data,
+    )
+
+
+def script(scripts: list[str], data: Any, start: str) -> str:
+    """A script element that holds these scripts and their `data`, and then runs `start`."""
+    code = "\n".join(read(f"{name}.js") for name in ["controls", *scripts])
+    values = msgspec.json.encode(data, enc_hook=lambda number: number.item())
+    name = f"passchoice {scripts[-1]} {zlib.crc32(values)}"
+    # With no "<" left in the data, no name can close the script or open a tag.
+    text = values.decode().replace("<", r"\u003c")
+    return (
+        f'<script>(() => {{\n"use strict";\nconst WIDGET = "{name}";\n{code}\n'
+        f"const data = {text};\n{start}\n}})();</script>"
     )
 
 
@@ -67,10 +78,16 @@ def sentence(text: str) -> Widget:
     return Widget(f'<div class="{CLASSES}"><p>{escape(text)}</p></div>')
 
 
+def joined(caption: Text, more: Text) -> Template:
+    """A caption with another sentence. Both keep their markup."""
+    return sum((Template(x) if isinstance(x, str) else x for x in [caption, " ", more]), t"")
+
+
 def records(table: pd.DataFrame, digits: int = 6) -> list[dict[Any, Any]]:
     """A table's rows as plain values, with None for what is missing."""
     return table.round(digits).astype(object).where(table.notna(), None).to_dict("records")
 
 
-def _read(name: str) -> str:
+def read(name: str) -> str:
+    """One of the widgets' scripts, or their style sheet."""
     return (FOLDER / name).read_text(encoding="utf-8")
