@@ -47,9 +47,7 @@ def new_context():
         if BROWSER == "firefox":
             if theme != "light":
                 pytest.skip("Firefox cannot be told to emulate a theme")
-            return firefox(motion, scripts).new_context(
-                viewport=screen
-            )
+            return firefox(motion, scripts).new_context(viewport=screen)
         return chromium().new_context(
             viewport=screen, color_scheme=theme, reduced_motion=motion, java_script_enabled=scripts
         )

@@ -73,7 +73,7 @@ def test_game_on_real_matches(real_data):
 
 
 def test_short_game_says_so(sample):
-    game = widgets.make_the_call(sample.subset(list(sample.files)[:1]))
+    game = widgets.make_the_call(sample.subset(list(sample.files)[:1]), pc.Settings(min_duration=4))
     rounds = len(game.data["rounds"])
     assert 0 < rounds < 10
     assert f"only {rounds} of the 10" in game.html

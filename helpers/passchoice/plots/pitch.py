@@ -191,7 +191,7 @@ def key(ax: Axes, columns: int = 4) -> None:
 
 
 def _with_carrier(row: pd.Series, scene: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The carrier, where the events put him, and everybody else."""
+    """The carrier, at the place that the events give, and everybody else."""
     is_carrier = scene["player_id"] == row["player_id"]
     carrier = scene[is_carrier].reset_index(drop=True).reindex([0])
     return carrier.assign(x=row["carrier_x"], y=row["carrier_y"]), scene[~is_carrier]

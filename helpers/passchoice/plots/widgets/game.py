@@ -35,7 +35,7 @@ def make_the_call(
 ) -> Widget:
     """A game of ten moves, each frozen at the pass until the reader picks a teammate.
 
-    Every option in it was valued at that frame. Data with no film gives still frames.
+    Every option in it was valued at that frame. Still frames make up for a lack of film.
     """
     settings = settings or Settings()
     some = dataset.subset(list(dataset.files)[:MOST_MATCHES])
@@ -73,14 +73,13 @@ def _candidates(passes: pd.DataFrame, options: pd.DataFrame) -> pd.DataFrame:
 
 
 def _situations(dataset: Dataset, candidates: pd.DataFrame) -> list[Move | pd.Series]:
-    """Passes that do not overlap, half of them suboptimal if possible, and filmed if any are."""
+    """Passes that do not overlap, half of them suboptimal if possible, the filmed ones first."""
     kinds = [passes for _, passes in candidates.groupby("suboptimal")]
     filmed = [load_moves(dataset, passes, ROUNDS, SECONDS, SECONDS) for passes in kinds]
-    found = [[(move.row, move) for move in moves] for moves in filmed]
-    if not any(filmed):
-        found = [[(row, row) for _, row in passes.head(ROUNDS).iterrows()] for passes in kinds]
+    films = [[(move.row, move) for move in moves] for moves in filmed]
+    stills = [[(row, row) for _, row in passes.head(ROUNDS).iterrows()] for passes in kinds]
     kept: list[tuple[pd.Series, Move | pd.Series]] = []
-    for row, move in filter(None, chain(*zip_longest(*found))):
+    for row, move in filter(None, chain(*zip_longest(*films), *zip_longest(*stills))):
         if not any(offered.overlap(row, other, 2 * SECONDS) for other, _ in kept):
             kept.append((row, move))
     # Open on the most dangerous, and shuffle the rest so that the verdicts follow no pattern.
