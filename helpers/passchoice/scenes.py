@@ -12,6 +12,8 @@ from passchoice.data.schema import BALL as BALL
 from passchoice.data.schema import UNNAMED, Id
 
 LONGEST_GAP = 0.35  # seconds without a frame, in a move that counts as whole
+FACTS = ["player_id", "player_name", "team", "opponent", "time", "completed"]
+FACTS += ["carrier_x", "carrier_y", "pitch_length", "pitch_width"]
 
 
 class Move(NamedTuple):
@@ -31,9 +33,12 @@ def load_scene(data: Data, row: pd.Series) -> pd.DataFrame:
     """The players at one pass, a row each, with the carrier's team attacking left to right.
 
     Where only part of the pitch was seen, `attrs["view"]` lists the corners of that part.
+    `attrs["unit"]` lists the defensive unit, and `attrs["pass"]` has the facts that a picture
+    needs. The row needs only `match_id` and `event_id`.
     """
     dataset = open_dataset(data)
-    frame = load_frames(dataset, pd.DataFrame([row]))
+    at = dataset.locate(pd.DataFrame([row]))
+    frame = dataset.frames.take(at)
 
     def both(name: str) -> np.ndarray:
         return np.concatenate([getattr(frame, side + name)[0] for side in ("attacker", "defender")])
@@ -56,6 +61,8 @@ def load_scene(data: Data, row: pd.Series) -> pd.DataFrame:
     )
     scene = scene.dropna(subset="x").infer_objects().sort_values("player_id", ignore_index=True)
     scene.attrs["view"] = frame.view[0][~np.isnan(frame.view[0, :, 0])].tolist()
+    scene.attrs["unit"] = frame.defender_ids[0][frame.defender_unit[0]].tolist()
+    (scene.attrs["pass"],) = dataset.passes.iloc[at][FACTS].to_dict("records")
     return scene
 
 

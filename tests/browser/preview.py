@@ -24,7 +24,7 @@ small { color: #7fe3bf }
 if __name__ == "__main__":
     sample = pc.open_dataset("sample")
     misses = pc.modelled(pc.load_passes(sample)).query("options == 3 and best_distance > 15")
-    (move,) = pc.load_moves(sample, misses.sort_values("ptr", ascending=False))
+    (move,) = pc.load_moves(sample, misses.sort_values("ptr", ascending=False), whole=True)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
             viewport={"width": 800, "height": 420}, device_scale_factor=1.5, reduced_motion="reduce"

@@ -35,7 +35,8 @@ def passes(dataset):
 @pytest.fixture(scope="module")
 def move(dataset, passes):
     clear = passes[uncrowded(passes, pc.load_options(dataset, SETTINGS))]
-    return pc.load_moves(dataset, pc.modelled(clear).query("suboptimal"), before=1, after=1)[0]
+    misses = pc.modelled(clear).query("suboptimal")
+    return pc.load_moves(dataset, misses, before=1, after=1, whole=True)[0]
 
 
 @pytest.fixture(scope="module")

@@ -23,8 +23,8 @@ PASSES = pd.DataFrame(
 
 def test_the_map_gives_each_kind_its_share_and_keeps_a_corner_in_the_corner():
     marks = {line.get_label(): line.get_xydata() for line in choice_map(PASSES).axes[0].lines}
-    assert len(marks["Best 25%"]) == 1
-    assert len(marks["Safer 50%"]) == 2
+    assert len(marks["Best option 25%"]) == 1
+    assert len(marks["Less threatening 50%"]) == 2
     assert marks["Overreach 25%"].tolist() == [[52.5, -34.0]]
 
 

@@ -8,7 +8,9 @@ from passchoice.plots.names import by_surname
 PASSES = pd.DataFrame({"match_id": ["b", "a", "c"], "event_id": "1"}, index=[7, 8, 9])
 OPTIONS = pd.DataFrame(
     {"match_id": ["a", "a", "a", "b"], "x": [20.0, 0, 20, 20], "y": [0.0, 9, 12, 0]}
-).assign(event_id="1", carrier_x=0.0, carrier_y=0.0, open=True, seconds_since_valued=0.0)
+).assign(
+    event_id="1", carrier_x=0.0, carrier_y=0.0, open=True, chosen=False, seconds_since_valued=0.0
+)
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ SCENE = pd.DataFrame(
     ],
     columns=["player_id", "number", "position", "attacking", "x", "y"],
 )
+SCENE.attrs["unit"] = [11, 12, 13]
 OPTIONS = pd.DataFrame(
     [
         (1, "8_1", 2, 20.0, 0.0, False, True, True, 0.05, 0.80),
@@ -134,7 +135,7 @@ def test_the_lane_picks_out_outfield_defenders_between_its_ends(width, inside):
     assert shape.get_xy().max(axis=0).tolist() == [20, width / 2]
 
 
-def test_the_spread_leaves_out_the_keeper_and_the_forwards():
+def test_the_spread_is_about_the_centroid_of_the_unit():
     _, ax = pitch.spread(ROW, SCENE)
     assert drawn(ax, "Centroid") == [[[14, 1]]]
 

@@ -13,7 +13,7 @@ import pytest
 import passchoice as pc
 from passchoice import cards
 from passchoice.plots import widgets
-from passchoice.plots.offered import FRESH_SECONDS
+from passchoice.columns import FRESH_SECONDS
 from passchoice.plots.widgets import scene
 
 KEY = ["match_id", "event_id"]
@@ -40,7 +40,7 @@ def check_game(dataset, settings):
         assert pd.isna(row["excluded"])
         shown = options.loc[[row.name]].query("open")
         assert len(situation["options"]) == len(shown) >= 2
-        assert shown["seconds_since_valued"].abs().max() <= FRESH_SECONDS
+        assert shown.query("~chosen")["seconds_since_valued"].abs().max() < FRESH_SECONDS
         for option in situation["options"]:
             forgone = round(max(row["best_xthreat"] - option["xthreat"], 0), 6)
             assert option["ptr"] == pytest.approx(forgone)
@@ -91,7 +91,7 @@ def test_thin_data_gets_a_sentence(few):
 
 
 def test_film_is_the_tracking_to_a_decimetre_with_gaps_left_blank(few):
-    move = pc.load_moves(few, pc.modelled(pc.load_passes(few)), before=1, after=2)[0]
+    move = pc.load_moves(few, pc.modelled(pc.load_passes(few)), before=1, after=2, whole=True)[0]
     carrier = move.tracking[move.tracking["player_id"] == move.row["player_id"]]
     film = scene.film(move.tracking.drop(carrier.index[0]))
     track = next(one for one in film["players"] if one["player_id"] == move.row["player_id"])

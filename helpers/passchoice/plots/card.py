@@ -15,9 +15,29 @@ from passchoice.plots import pitch, style
 LOOKS = {
     "best": (style.BEST, "o"),
     "safer": (style.GREY, "x"),
-    "riskier": (style.PURPLE, "+"),
     "overreach": (style.VERMILION, "^"),
 }
+# Each is shrunken, and shown a hundred times over. name: (label, unit, decimals)
+RATINGS = {
+    "shrunk": ("Picking the best option", "points above expected", 1),
+    "decision": ("Decision", "goals per 100 passes", 2),
+    "execution": ("Execution", "completions per 100 passes", 1),
+    "pressure_gap": ("Under pressure", "points against playing free", 1),
+}
+
+
+def ratings(player: pd.Series) -> pd.DataFrame:
+    """One row of `cards.player_table` as a table for `pc.table`, without what the data lacks."""
+    rows = {}
+    for name, (label, unit, digits) in RATINGS.items():
+        value, low, high = (
+            f"{100 * player[name + end]:+z.{digits}f}" for end in ("", "_low", "_high")
+        )
+        if pd.notna(player[name]):
+            passes = int(player.get(f"{name}_passes", player["passes"]))
+            rows[f"{label} ({unit})"] = value, f"{low} to {high}", passes
+    table = pd.DataFrame.from_dict(rows, "index", columns=["Rating", "95% interval", "Passes"])
+    return table.rename_axis("Higher is better")
 
 
 def choice_map(passes: pd.DataFrame, title: Text = "") -> Figure:
@@ -40,7 +60,7 @@ def choice_map(passes: pd.DataFrame, title: Text = "") -> Figure:
         colour, marker = LOOKS[kind]
         x, y = _on_one_pitch(rows[rows["kind"] == kind], "carrier").T
         share = len(x) / len(rows)
-        words = f"{kind.capitalize()} {share:.0%}"
+        words = f"{cards.KIND_LABELS[kind].capitalize()} {share:.0%}"
         ax.plot(x, y, marker, color=colour, ms=size, alpha=0.8, zorder=3, label=words)
         bar.barh(0, share, left=start, color=colour, edgecolor="white")
         start += share
@@ -61,8 +81,9 @@ def miss_map(misses: pd.DataFrame, title: Text = "") -> Figure:
     carriers, targets, bests = (_on_one_pitch(misses, who) for who in ["carrier", "target", "best"])
     around = np.vstack([carriers, targets, bests]) if len(misses) else None
     fig, ax = pitch.empty(title=title, around=around, below=pitch.KEY)
-    for kind, ends in [("chosen", targets), ("best", bests)]:
-        for start, end in zip(carriers, ends, strict=True):
+    played = np.where(misses.get("completed", [True] * len(misses)), "chosen", "lost")
+    for kinds, ends in [(played, targets), (["best"] * len(misses), bests)]:
+        for kind, start, end in zip(kinds, carriers, ends, strict=True):
             if np.isfinite(end).all():  # a teammate can be missing from the tracking
                 pitch.arrow(ax, start, end, kind, gap=3)
     teammates = pd.DataFrame(np.vstack([targets, bests]), columns=["x", "y"])

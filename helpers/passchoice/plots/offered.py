@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable
 from string import ascii_uppercase
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-FRESH_SECONDS = 0.1
+from passchoice.columns import FRESH_SECONDS
+from passchoice.errors import PassChoiceError
+
+type By = Literal["ptr", "value"]  # what makes an option the best
+
 KEY = ["match_id", "event_id"]
 NARROWEST = 24  # metres: however close the players are, a picture shows this much
 
@@ -15,6 +20,20 @@ def of_pass(table: pd.DataFrame, row: pd.Series) -> pd.DataFrame:
     """One pass's rows of a table."""
     table = table[table["match_id"] == row["match_id"]]
     return table[table["event_id"] == row["event_id"]]
+
+
+def pictured(options: pd.DataFrame, row: pd.Series, by: By = "ptr") -> pd.DataFrame:
+    """One pass's options, with no `best` unless it was valued in the frame that is drawn.
+
+    By "value", the best has the highest expected value, and no option is unrealistic.
+    """
+    if by not in ("ptr", "value"):
+        raise PassChoiceError(f'by is {by!r}. Use "ptr" or "value".')
+    options = of_pass(options, row)
+    if by == "value":
+        order = options.sort_values(["expected_value", "chosen"], ascending=False, kind="stable")
+        options = options.assign(best=options.index.isin(order.index[:1]), realistic=True)
+    return options.assign(best=options["best"] & ~is_stale(options))
 
 
 def clock_seconds(time: str) -> float:
@@ -30,8 +49,9 @@ def overlap(one: pd.Series, other: pd.Series, seconds: float) -> bool:
 
 
 def is_stale(options: pd.DataFrame) -> pd.Series:
-    """Was each option valued at some other moment than the pass?"""
-    return options.get("seconds_since_valued", 0 * options["x"]).abs() > FRESH_SECONDS
+    """Was each option valued at some other moment than the pass? The target never is."""
+    ago = options.get("seconds_since_valued", 0 * options["x"])
+    return (ago.abs() >= FRESH_SECONDS) & ~options["chosen"]
 
 
 def uncrowded(
@@ -76,15 +96,18 @@ def chance(xpass: float, bars: Iterable[float]) -> str:
     return "–" if np.isnan(xpass) else f"{shown:.{digits}%}"
 
 
-def value_lines(options: pd.DataFrame, bars: Iterable[float]) -> list[list[str]]:
+def value_lines(options: pd.DataFrame, bars: Iterable[float], by: By = "ptr") -> list[list[str]]:
     """Each option's label. Values from another moment would mislead, so they are left off."""
+
+    def lines(option: dict) -> list[str]:
+        if by == "value":
+            worth = f"Value {option['expected_value']:z.2%}".replace("-", "−")
+            return [worth, f"xPass {option['xpass']:.0%}"]
+        return [f"xThreat {option['xthreat']:.2%}", f"xPass {chance(option['xpass'], bars)}"]
+
     return [
-        ["not valued", "at this frame"]
-        if stale
-        else [f"xThreat {xthreat:.2%}", f"xPass {chance(xpass, bars)}"]
-        for xthreat, xpass, stale in zip(
-            options["xthreat"], options["xpass"], is_stale(options), strict=True
-        )
+        ["not valued", "at this frame"] if stale else lines(option)
+        for option, stale in zip(options.to_dict("records"), is_stale(options), strict=True)
     ]
 
 

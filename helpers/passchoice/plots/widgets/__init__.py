@@ -4,16 +4,19 @@ Python works out every value. Each widget's script, in the file of the same name
 values up and draws them, so the method is never written twice.
 """
 
-from passchoice.plots.widgets.animation import animate
+from passchoice.plots.widgets.animation import animate, clips
 from passchoice.plots.widgets.explorer import threshold_explorer
 from passchoice.plots.widgets.finder import player_finder
 from passchoice.plots.widgets.game import make_the_call
+from passchoice.plots.widgets.loss import loss_slider
 from passchoice.plots.widgets.sweep import sweep_slider
 from passchoice.plots.widgets.widget import Widget
 
 __all__ = [
     "Widget",
     "animate",
+    "clips",
+    "loss_slider",
     "make_the_call",
     "player_finder",
     "sweep_slider",

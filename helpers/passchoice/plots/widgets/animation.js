@@ -9,14 +9,14 @@ function start(root, move) {
 
   const kinds = ["carrier", "option", "teammate", "defender", move.view.length > 0 && "unseen"];
   if (options.some((option) => !option.realistic)) kinds.splice(2, 0, "unrealistic");
-  if (playOn) kinds.push("chosen", "best");
+  if (playOn) kinds.push(move.played, options.some((option) => option.best) && "best");
   const heading = html(
     "div",
     { class: "pc-heading" },
     html("b", {}, move.name),
     small(move.fixture),
   );
-  replace(root, heading, pitch.node, controls.node, key(kinds));
+  replace(root, !move.listed && heading, pitch.node, controls.node, key(kinds));
   controls.load(film, playOn);
-  whenSeen(pitch.node, root, controls.autoplay);
+  if (!move.listed) whenSeen(pitch.node, root, controls.autoplay);
 }

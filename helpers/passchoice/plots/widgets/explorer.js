@@ -51,7 +51,7 @@ function start(root, data) {
     const target = placeOfPlayer(options.find((option) => option.chosen)?.player_id);
     const arrows = [
       { kind: "best", from, to },
-      { kind: "chosen", from, to: target },
+      { kind: data.played, from, to: target },
     ];
     pitch.draw({
       size: data.size,
@@ -96,7 +96,7 @@ function start(root, data) {
     pitch.node,
     html("div", { class: "pc-columns" }, bar.node, lane.node),
     outcome,
-    key(["carrier", "option", "unrealistic", "defender", "lit", "chosen", "best"]),
+    key(["carrier", "option", "unrealistic", "defender", "lit", data.played, "best"]),
     data.view.length > 0 && key(["unseen"]),
   );
   update();

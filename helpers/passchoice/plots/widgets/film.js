@@ -49,8 +49,10 @@ const revealed = (option, withValues) => ({
   kind: option.realistic ? "option" : "unrealistic",
   lines: withValues && option.lines,
 });
-const verdictArrows = ({ options }) =>
-  ["best", "chosen"].map((kind) => [kind, options.find((option) => option[kind])]);
+const verdictArrows = ({ options, played }) => [
+  ["best", options.find((option) => option.best)],
+  [played, options.find((option) => option.chosen)],
+];
 
 /** Play, pause and a scrubber. `show(frame)` is called whenever the moment changes. */
 function makeControls(show) {

@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from typing import Any
 
 import msgspec
 import pandas as pd
@@ -9,18 +10,17 @@ import pandas as pd
 from passchoice import cards
 from passchoice.data.dataset import Dataset
 from passchoice.markup import Text
-from passchoice.plots import names
+from passchoice.plots import card, names
 from passchoice.plots.widgets.widget import Widget, build, records, sentence
 from passchoice.settings import Settings
 
-PLAYER = ["player_id", "player_name", "team", "teams", "role", "passes", "ranked"]
-PLAYER += ["observed", "expected", "above_expected", "low", "high", "shrunk"]
-PLAYER += [*cards.KINDS, "judged", "words"]
+PLAYER = ["player_id", "player_name", "team", "teams", "role", "passes", "ranked", "words"]
+PLAYER += ["observed", "expected", "above_expected", "low", "high", *cards.KINDS, "judged"]
 PLACES = [f"{who}_{axis}" for who in ("carrier", "target", "best") for axis in "xy"]
 MISS = ["player_id", "date", "opponent", "period", "time", "ptr", *PLACES]
 CAPTION = (
-    "How often each player picks the best option, against what their situations predict, with a "
-    "95% interval. Choose a name to open the card."
+    "Each player against what their situations predict, with a 95% interval. Higher is better. "
+    "Choose a name to open the card."
 )
 
 
@@ -48,15 +48,23 @@ def player_finder(
     misses = misses[misses["player_id"].isin(players["player_id"])]
     misses = misses.assign(date=pd.to_datetime(misses["date"]).dt.strftime("%Y-%m-%d"))
     misses = misses.round(dict.fromkeys(PLACES, 1))
+    players["shrunk_passes"] = players["passes"]
+    ratings: list[dict[str, Any]] = [
+        {"field": name, "label": label, "unit": unit, "digits": digits}
+        for name, (label, unit, digits) in card.RATINGS.items()
+        if name == "shrunk" or players[name].notna().any()
+    ]
+    rated = [one["field"] + end for one in ratings for end in ("", "_low", "_high", "_passes")]
     data = {
-        "players": _packed(players[PLAYER]),
+        "players": _packed(players[PLAYER + rated]),
+        "ratings": ratings,
         "misses": _packed(misses[MISS]),
-        "kinds": cards.KINDS,
+        "kinds": cards.KIND_LABELS,
         "floor": f"{settings.min_passes:,} passes in {settings.min_matches:,} matches",
     }
     busiest = players.nlargest(10, "passes")[["player_name", "team", "role", "passes"]]
     still = busiest.set_axis(["Busiest passers", "Team", "Role", "Passes"], axis=1)
-    return build(["pitch", "finder"], data, still, caption, dataset)
+    return build(["pitch", "card", "finder"], data, still, caption, dataset)
 
 
 def _packed(table: pd.DataFrame) -> str:

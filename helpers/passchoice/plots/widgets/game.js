@@ -27,7 +27,8 @@ function optionTable(move, pick) {
       option.player_name,
       small(tags.filter(Boolean).join(", ")),
     ];
-    return [name, percent(option.xthreat, 2), option.chance, (100 * option.ptr).toFixed(2)];
+    const chance = option.lines[1].replace("xPass ", "");
+    return [name, percent(option.xthreat, 2), chance, (100 * option.ptr).toFixed(2)];
   };
   const sorted = move.options.toSorted((a, b) => b.xthreat - a.xthreat);
   return table(["Option", "xThreat", "xPass", "PTR (points)"], sorted.map(row));
@@ -112,7 +113,7 @@ function start(root, { rounds, xpass }) {
       ),
     );
     replace(details, optionTable(move, pick));
-    replace(legend, key(["yours", "chosen", "best", "unrealistic"]));
+    replace(legend, key(["yours", move.played, "best", "unrealistic"]));
   }
 
   function show(round) {

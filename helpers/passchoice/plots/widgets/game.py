@@ -2,11 +2,11 @@
 
 import random
 from itertools import chain, zip_longest
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from passchoice import ptr
 from passchoice.columns import modelled
 from passchoice.data.dataset import Dataset
 from passchoice.markup import Text
@@ -24,6 +24,8 @@ SECONDS = 2.5  # of film on each side of the pass
 CLEAR_LEAD = 0.004  # in xThreat: a best option this far ahead can be seen to be the best
 MOST_OPTIONS = 6
 MOST_MATCHES = 40  # enough to choose from, and a season would only be slower
+ASKED = ["xthreat", "xpass", "ptr", "suboptimal", "overreach"]
+ASKED += ["distance", "forward_gain", "defender_distance"]
 CAPTION = (
     "Pick the most threatening teammate whom a pass would probably reach. These situations were "
     "selected for the game, so the players' score here is not their usual rate."
@@ -48,11 +50,11 @@ def make_the_call(
             "of a choice between two realistic options."
         )
 
-    rounds = [scene.describe(some, move, options, [settings.xpass]) for move in moves]
-    for situation in rounds:
-        best = next(option for option in situation["options"] if option["best"])
-        for option in situation["options"]:
-            option |= _verdict(option, best, settings)
+    verdicts = ptr.verdicts(
+        options["xthreat"], options["realistic"], options.groupby(KEY).ngroup(), settings
+    )
+    options = options.join(verdicts)
+    rounds = [scene.describe(some, move, options, [settings.xpass], more=ASKED) for move in moves]
     if len(rounds) < ROUNDS:
         short = t"This data has only {len(rounds)} of the {ROUNDS} that a full game needs."
         caption = joined(caption, short)
@@ -75,7 +77,7 @@ def _candidates(passes: pd.DataFrame, options: pd.DataFrame) -> pd.DataFrame:
 def _situations(dataset: Dataset, candidates: pd.DataFrame) -> list[Move | pd.Series]:
     """Passes that do not overlap, half of them suboptimal if possible, the filmed ones first."""
     kinds = [passes for _, passes in candidates.groupby("suboptimal")]
-    filmed = [load_moves(dataset, passes, ROUNDS, SECONDS, SECONDS) for passes in kinds]
+    filmed = [load_moves(dataset, passes, ROUNDS, SECONDS, SECONDS, whole=True) for passes in kinds]
     films = [[(move.row, move) for move in moves] for moves in filmed]
     stills = [[(row, row) for _, row in passes.head(ROUNDS).iterrows()] for passes in kinds]
     kept: list[tuple[pd.Series, Move | pd.Series]] = []
@@ -85,14 +87,3 @@ def _situations(dataset: Dataset, candidates: pd.DataFrame) -> list[Move | pd.Se
     # Open on the most dangerous, and shuffle the rest so that the verdicts follow no pattern.
     moves = [move for _, move in sorted(kept[:ROUNDS], key=lambda one: -one[0]["best_xthreat"])]
     return moves[:1] + random.Random(0).sample(moves[1:], len(moves[1:]))
-
-
-def _verdict(option: dict[str, Any], best: dict[str, Any], settings: Settings) -> dict[str, Any]:
-    """How the pass would have been judged had it gone to this teammate."""
-    forgone = round(max(best["xthreat"] - option["xthreat"], 0), 6)
-    return {
-        "ptr": forgone,
-        "suboptimal": forgone > settings.min_ptr,
-        "overreach": forgone == 0 and not option["realistic"],
-        "chance": option["lines"][-1].removeprefix("xPass "),
-    }

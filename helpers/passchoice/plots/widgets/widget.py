@@ -16,9 +16,7 @@ from passchoice.markup import Text, inline
 FOLDER = Path(__file__).parent
 # MathJax must not read a name between dollar signs as maths.
 CLASSES = "pc-output tex2jax_ignore mathjax_ignore"
-NO_SCRIPTS = (
-    "This figure is interactive where scripts can run. In a notebook, run its cell again to play."
-)
+NO_SCRIPTS = "This figure is interactive where scripts can run: in a browser, or a cell run again."
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,17 +45,25 @@ def build(
 
     The table `still` stands in for the widget wherever scripts do not run.
     """
-    table = still.to_html(index=False, border=0, na_rep="–", justify="left")
-    credit = escape(dataset.credit)
     start = 'start(document.currentScript.parentElement.querySelector(".pc-body"), data);'
-    return Widget(
-        f'<div class="{CLASSES}"><style>{read("widgets.css")}</style>'
-        f'<figure class="pc-widget pc-{scripts[-1]}">'
-        f'<div class="pc-body"><p>{NO_SCRIPTS}</p><div class="pc-scroll">{table}</div></div>'
-        f'<figcaption>{inline(caption)} <span class="pc-source">{credit}</span></figcaption>'
-        f"</figure>{script(scripts, data, start)}</div>",
-        data,
+    source = f'<span class="pc-source">{escape(dataset.credit)}</span>'
+    shown = figure(scripts[-1], still, f"<figcaption>{inline(caption)} {source}</figcaption>")
+    html = f'<div class="{CLASSES}">{style_sheet()}{shown}{script(scripts, data, start)}</div>'
+    return Widget(html, data)
+
+
+def figure(name: str, still: pd.DataFrame, below: str = "") -> str:
+    """The element that a widget's script fills, holding a table until it does."""
+    table = still.to_html(index=False, border=0, na_rep="–", justify="left")
+    return (
+        f'<figure class="pc-widget pc-{name}"><div class="pc-body"><p>{NO_SCRIPTS}</p>'
+        f'<div class="pc-scroll">{table}</div></div>{below}</figure>'
     )
+
+
+def style_sheet() -> str:
+    """The widgets' style element."""
+    return f"<style>{read('widgets.css')}</style>"
 
 
 def script(scripts: list[str], data: Any, start: str) -> str:
