@@ -12,8 +12,8 @@ import pytest
 
 import passchoice as pc
 from passchoice import cards
-from passchoice.plots import widgets
 from passchoice.columns import FRESH_SECONDS
+from passchoice.plots import widgets
 from passchoice.plots.widgets import scene
 
 KEY = ["match_id", "event_id"]

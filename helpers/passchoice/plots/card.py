@@ -20,9 +20,9 @@ LOOKS = {
 # Each is shrunken, and shown a hundred times over. name: (label, unit, decimals)
 RATINGS = {
     "shrunk": ("Picking the best option", "points above expected", 1),
-    "decision": ("Decision", "goals per 100 passes", 2),
+    "decision": ("Decision", "goals per 100 passes", 3),
     "execution": ("Execution", "completions per 100 passes", 1),
-    "pressure_gap": ("Under pressure", "points against playing free", 1),
+    "pressure_gap": ("Under pressure", "points, against when free", 1),
 }
 
 

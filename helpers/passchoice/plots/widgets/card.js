@@ -69,7 +69,7 @@ function card(player, misses, { floor, kinds, ratings }) {
     `where ${percent(player.expected)} was expected.` +
     (player.ranked ? "" : ` A ranking needs ${floor}.`);
   const rows = ratings.map(({ field, label, unit, digits, draw }) => [
-    [label, small(`${unit}; ${count(player[`${field}_passes`] ?? 0)} passes`)],
+    [label, small(unit)],
     draw(player, digits),
   ]);
   return html(

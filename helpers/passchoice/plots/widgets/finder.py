@@ -55,12 +55,13 @@ def player_finder(
         if name == "shrunk" or players[name].notna().any()
     ]
     rated = [one["field"] + end for one in ratings for end in ("", "_low", "_high", "_passes")]
+    matches = "1 match" if settings.min_matches == 1 else f"{settings.min_matches:,} matches"
     data = {
         "players": _packed(players[PLAYER + rated]),
         "ratings": ratings,
         "misses": _packed(misses[MISS]),
         "kinds": cards.KIND_LABELS,
-        "floor": f"{settings.min_passes:,} passes in {settings.min_matches:,} matches",
+        "floor": f"{settings.min_passes:,} passes in {matches}",
     }
     busiest = players.nlargest(10, "passes")[["player_name", "team", "role", "passes"]]
     still = busiest.set_axis(["Busiest passers", "Team", "Role", "Passes"], axis=1)

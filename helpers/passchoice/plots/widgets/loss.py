@@ -48,7 +48,7 @@ def loss_slider(
     choices = options[is_choice].sort_values("chosen", ascending=False, kind="stable")
     tops = values.loc[choices.index].groupby([choices[name] for name in KEY]).idxmax()
     if row is None:
-        row = _telling_pass(options, tops)
+        row = _telling_pass(options, values, tops)
 
     own = offered.of_pass(options, row)
     steps = []
@@ -76,17 +76,10 @@ def loss_slider(
     return build(["pitch", "film", "loss"], data, scene.still(data), caption, dataset)
 
 
-def _telling_pass(options: pd.DataFrame, tops: pd.DataFrame) -> pd.Series:
-    """A readable pass whose best option changes, early on the slider and then again."""
-    passes = pd.DataFrame(
-        {
-            "jumps": tops.nunique(axis=1).clip(upper=3),
-            "early": tops[0] != tops[2],
-            "fresh": ~offered.is_stale(options).groupby([options[name] for name in KEY]).any(),
-            "threat": options.groupby(KEY)["xthreat"].max(),
-        },
-        index=tops.index,
-    ).reset_index()
-    passes = passes.assign(clear=offered.uncrowded(passes, options), moves=passes["jumps"] > 1)
-    order = ["fresh", "moves", "clear", "jumps", "early", "threat"]
-    return passes.sort_values(order, kind="stable").iloc[-1]
+def _telling_pass(options: pd.DataFrame, values: pd.DataFrame, tops: pd.DataFrame) -> pd.Series:
+    """A readable pass with one clear best option when risk is ignored, and another when not."""
+    bold, careful = (values.loc[tops[weight], [0, 5]].to_numpy() for weight in (0, 5))
+    swing = abs(bold - careful).min(axis=1) * tops.nunique(axis=1)
+    passes = swing.rename("swing").reset_index()
+    clear = offered.uncrowded(passes, options) & (passes["swing"] > 0)
+    return passes.assign(clear=clear).sort_values(["clear", "swing"], kind="stable").iloc[-1]

@@ -55,7 +55,7 @@ function arrow(kind, [x0, y0], [x1, y1], gap = 13, shift = 0) {
     },
     svg("line", { x2: tip - 8 }),
     svg("path", { d: `M${tip} 0l-10 -5v10Z` }),
-    kind === "lost" && svg("path", { class: "pc-cross", d: `M${tip / 2 - 8} -5l10 10m0 -10l-10 10` }),
+    kind === "lost" && svg("path", { class: "pc-cross", d: `M${tip / 2 - 8} -4l8 8m0 -8l-8 8` }),
   );
 }
 
