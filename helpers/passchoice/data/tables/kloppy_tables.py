@@ -1,6 +1,7 @@
 """kloppy's objects as plain tables, in metres and with the home team attacking right."""
 
 from collections import Counter
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,27 @@ def tables_of(
     return tables | {"match": _match(sources)}
 
 
+class _StandIns:
+    """A few players a team, who take turns at broadcast tracking's hundreds of nameless tracks."""
+
+    REST = 30  # frames, so that no velocity is measured from one track to the next
+
+    def __init__(self) -> None:
+        self.latest: dict[str, tuple[str, int]] = {}  # each stand-in's track, and its last frame
+        self.cast: dict[str, domain.Player] = {}
+
+    def of(self, track: domain.Player, frame: int) -> domain.Player:
+        player = self.cast.get(track.player_id)
+        if not player or self.latest[player.player_id][0] != track.player_id:
+            ids = (f"{track.team.ground}_unknown_{number}" for number in count(1))
+            free = next(
+                one for one in ids if frame - self.latest.get(one, ("", -np.inf))[1] > self.REST
+            )
+            player = domain.Player(free, track.team, 0, name="an unidentified player")
+        self.cast[track.player_id], self.latest[player.player_id] = player, (track.player_id, frame)
+        return player
+
+
 def _tracking(tracking: domain.TrackingDataset) -> tuple[pd.DataFrame, list[domain.Player]]:
     """The tracking table, and everybody in it."""
     # Some providers repeat a frame.
@@ -66,12 +88,15 @@ def _tracking(tracking: domain.TrackingDataset) -> tuple[pd.DataFrame, list[doma
     frames = [frame for (period, _), frame in unique.items() if 0 < period < SHOOT_OUT]
     slots: dict[str, int] = {"ball": 0}
     seen, rows, counts = [], [], []
-    for frame in frames:
+    stand_ins = _StandIns()
+    for index, frame in enumerate(frames):
         before = len(rows)
         if ball := frame.ball_coordinates:
             rows += (0, ball.x, ball.y)
         for player, data in frame.players_data.items():
             if (point := data.coordinates) and player.team:
+                if "_anon_" in str(player.player_id):
+                    player = stand_ins.of(player, index)
                 if player.player_id not in slots:
                     slots[player.player_id] = len(slots)
                     seen.append(player)
@@ -89,9 +114,18 @@ def _tracking(tracking: domain.TrackingDataset) -> tuple[pd.DataFrame, list[doma
     }
     table = pd.DataFrame({name: np.repeat(values, counts) for name, values in each.items()})
     points = np.array(rows, float).reshape(-1, 3)
+    if metadata.provider == domain.Provider.PFF:
+        _mend_extra_time(points[:, 1:], table["period"].to_numpy() > 2, metadata)
     table[["x", "y"]] = in_metres(points[:, 1:], metadata) * table.pop("sign").to_numpy()[:, None]
     table["player_id"] = pd.Categorical.from_codes(points[:, 0].astype(int), [*map(str, slots)])
     return table, seen
+
+
+def _mend_extra_time(points: np.ndarray, extra: np.ndarray, metadata: domain.Metadata) -> None:
+    """kloppy 3.19 may turn PFF's extra time round the origin, even where that is a corner."""
+    x, y = metadata.pitch_dimensions.x_dim, metadata.pitch_dimensions.y_dim
+    if extra.any() and np.nanmedian(points[extra, 1]) < y.min:
+        points[extra] += (x.min + x.max, y.min + y.max)
 
 
 def _players(
@@ -109,7 +143,7 @@ def _players(
         if own := own or shirts.get((player.team.ground, str(player.jersey_no))):
             ids[player.player_id], twins[own.player_id] = str(own.player_id), player
 
-    names = {team.ground: team.name or str(team.ground) for team in tracked.teams}
+    names = {team.ground: str(team.name or team.ground) for team in tracked.teams}
     if max(Counter(names.values()).values()) > 1:
         names = {ground: f"{name} ({ground})" for ground, name in names.items()}
     rows = []
@@ -120,7 +154,7 @@ def _players(
             {
                 "player_id": str(player.player_id),
                 "team": names[player.team.ground],
-                "name": (player if is_named else twin).full_name,
+                "name": str((player if is_named else twin).full_name),
                 "number": str(player.jersey_no or ""),
                 "position": _position(player, tracked) or _position(twin, sources[-1]),
             }

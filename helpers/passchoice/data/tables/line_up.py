@@ -109,11 +109,11 @@ def with_roles(players: pd.DataFrame, film: Film) -> pd.DataFrame:
     side, codes = sides(players), players["position"].to_numpy(object, copy=True)
     places = film.places[:: max(len(film.clock) // 3000, 1), :-1] * side[:, None]
     seen = ~np.isnan(places[..., 0])
-    # Nobody is nearer a goalkeeper's goal than the goalkeeper, most of the time.
+    # A goalkeeper stays near the goal, and often nobody at all is nearer.
     for team in (1, -1):
         depth = np.where(seen, places[..., 0] * side * team, np.inf)
         last = (depth == depth.min(axis=1, keepdims=True)) & seen
-        in_goal = (last.sum(axis=0) > 0.7 * seen.sum(axis=0)) & (_mean(places[..., 0].T) < -IN_GOAL)
+        in_goal = (last.sum(axis=0) > 0.4 * seen.sum(axis=0)) & (_mean(places[..., 0].T) < -IN_GOAL)
         codes[in_goal & (side == team) & np.isin(codes, ["UNK", "SUB"])] = "GK"
 
     for team in (1, -1):
