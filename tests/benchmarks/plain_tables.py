@@ -26,7 +26,9 @@ def full_match(real):
         spell = np.repeat(np.arange(SPELLS), len(rows))
         if "frame" in whole:
             whole["frame"] += spell * SPELL * RATE
-        return whole.assign(period=1 + spell // 3, time=(whole["time"] + spell % 3 * SPELL).round(2))
+        return whole.assign(
+            period=1 + spell // 3, time=(whole["time"] + spell % 3 * SPELL).round(2)
+        )
 
     return {
         "players": pd.read_csv(folder / "players.csv"),

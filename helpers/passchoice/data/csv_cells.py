@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -18,9 +18,13 @@ _FALSE = ["false", "f", "no", "0", "0.0", "0,0"]
 
 
 def split(
-    content: bytes, path: Path, needed: Sequence[str], optional: Sequence[str] = ()
+    content: bytes,
+    path: Path,
+    needed: Sequence[str],
+    optional: Sequence[str] = (),
+    types: Mapping[str, pa.DataType] | None = None,
 ) -> pa.Table:
-    """Find the header and its separator, and cut out these columns as text.
+    """Find the header and its separator, and cut out these columns as text or as their `types`.
 
     The header is the first line with `needed[0]` in it. An absent optional column is all missing.
     """
@@ -52,18 +56,20 @@ def split(
     try:
         return pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(content)[header.end() :]),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=bool(types)),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, invalid_row_handler=skip_if_empty
             ),
             pyarrow.csv.ConvertOptions(
                 include_columns=wanted,
                 include_missing_columns=True,
-                column_types=dict.fromkeys(wanted, pa.string()),
+                column_types=dict.fromkeys(wanted, pa.string()) | dict(types or {}),
             ),
         )
     except pa.ArrowInvalid as error:
         cause = str(error)[:200]
+        if "invalid UTF8" in cause:
+            raise DataError(f"{path} is not in UTF-8. Save it as CSV in UTF-8.") from error
         if ragged:
             cause = (
                 f"the row that begins {ragged[0].text[:20]!r} has {ragged[0].actual_columns} "

@@ -149,7 +149,9 @@ def _about(files: TableFiles, players: pd.DataFrame, film: Film) -> About:
 def _facts(files: TableFiles) -> dict[str, Any]:
     assert files.match
     scores, words = ["home_score", "away_score"], ["competition", "date"]
-    table = Table(files.match, ["provider"], [*words, *scores, *PITCH, "simulated"], 1)
+    table = Table(files.match, ["provider"], [*words, *scores, *PITCH, "simulated"], 1000)
+    if len(table) > 1:
+        raise DataError(f"{files.match} has {len(table)} rows. Keep only this match's.")
     cells = (
         {name: table.text(name)[0] for name in ("provider", *words)}
         | {name: table.numbers(name, whole=name in scores)[0] for name in (*scores, *PITCH)}

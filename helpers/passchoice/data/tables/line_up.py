@@ -114,7 +114,11 @@ def with_roles(players: pd.DataFrame, film: Film) -> pd.DataFrame:
         depth = np.where(seen, places[..., 0] * side * team, np.inf)
         last = (depth == depth.min(axis=1, keepdims=True)) & seen
         in_goal = (last.sum(axis=0) > 0.4 * seen.sum(axis=0)) & (_mean(places[..., 0].T) < -IN_GOAL)
-        codes[in_goal & (side == team) & np.isin(codes, ["UNK", "SUB"])] = "GK"
+        may_be = np.flatnonzero(in_goal & (side == team) & np.isin(codes, ["UNK", "SUB"]))
+        for slot in may_be[np.argsort(_mean(places[:, may_be, 0].T))]:
+            has_keeper = seen[:, (side == team) & (codes == "GK")].any(axis=1)
+            if has_keeper[seen[:, slot]].mean() < 0.25:
+                codes[slot] = "GK"
 
     for team in (1, -1):
         outfield = np.flatnonzero((side == team) & (codes != "GK"))

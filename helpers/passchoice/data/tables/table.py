@@ -31,7 +31,7 @@ class Table:
         if path.suffix.lower() == ".parquet":
             self.cells = _parquet(content, path, needed, optional, most_rows)
         else:
-            self.cells = csv_cells.split(content, path, needed, optional)
+            self.cells = _csv(content, path, needed, optional)
         # Empty rows go, and so does a header that is repeated further down.
         key = self.text(needed[0])
         drop = np.array([*(_plain(cell) == needed[0] for cell in key.categories), False])[key.codes]
@@ -55,7 +55,9 @@ class Table:
         words = pa.chunked_array([coded.dictionary.cast(pa.string())])
         is_blank = pc.is_null(csv_cells.tidy(words))
         words = pc.replace_substring_regex(pc.utf8_trim_whitespace(words), r"^(\d+)[.,]0+$", r"\1")
-        codes, unique = pd.factorize(words.to_pandas().mask(np.asarray(is_blank)))
+        # A name must be the same name in every match, however its accents and spaces were saved.
+        words = words.to_pandas().str.normalize("NFC").str.replace("\xa0", " ")
+        codes, unique = pd.factorize(words.mask(np.asarray(is_blank)))
         rows = coded.indices.fill_null(-1).to_numpy()
         return pd.Categorical.from_codes(np.append(codes, -1).astype(np.int32)[rows], unique)
 
@@ -64,9 +66,8 @@ class Table:
         cells = self.cells[name]
         if pa.types.is_duration(cells.type):
             return cells.to_pandas().dt.total_seconds().to_numpy()
-        # Tidying a column of tracking takes longer than reading it, and is seldom needed.
-        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            values = cells.cast(pa.float64()).to_numpy()
+        if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
+            values = cells.cast(pa.float64(), safe=False).to_numpy()
             if not np.isinf(values).any() and not (whole and (values > np.floor(values)).any()):
                 return values
         values = csv_cells.numbers(self._tidy(name), name, self.path, whole)
@@ -91,6 +92,16 @@ class Table:
 
 def _plain(name: str) -> str:
     return re.sub(r"[ .]", "_", name.strip().lower())
+
+
+def _csv(content: bytes, path: Path, needed: Sequence[str], optional: Sequence[str]) -> pa.Table:
+    # Tracking that no spreadsheet has touched is read twice as fast straight into numbers.
+    if "x" in needed:
+        types = dict.fromkeys(needed, pa.float64())
+        types[needed[0]] = pa.dictionary(pa.int32(), pa.string())
+        with suppress(DataError):
+            return csv_cells.split(content, path, needed, optional, types)
+    return csv_cells.split(content, path, needed, optional)
 
 
 def _parquet(
