@@ -2,10 +2,13 @@ import json
 import re
 import shutil
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import nbformat
 import pytest
 from course.classroom import read_rows
+from filelock import FileLock
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import passchoice as pc
@@ -18,7 +21,7 @@ from passchoice.course.solutions import regions
 from passchoice.errors import PassChoiceError
 from passchoice.paths import PROJECT, SAMPLE
 
-IDS = ["007", "../x", 'a"b']
+IDS = ["007", '../x"']
 PERSONAL = """assignment = "mine"
 student = "example"
 data = "sample"
@@ -52,10 +55,16 @@ def personal_values(path):
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("course")
-    roster = write_roster(folder, IDS)
-    assert main(["assign", "--roster", str(roster), "--out", str(folder / "out")]) == 0
+def course(shared_folder):
+    """Every assignment, set once for all the workers. No test may change it."""
+    folder = shared_folder / "course"
+    with FileLock(shared_folder / "course.lock"):
+        if not folder.exists():
+            folder.mkdir()
+            roster = write_roster(folder, IDS)
+            assert (
+                main(["assign", f"--roster={roster}", f"--out={folder / 'out'}", "--seed=1"]) == 0
+            )
     return folder / "out"
 
 
@@ -84,6 +93,21 @@ def test_the_key_agrees_with_a_separate_calculation(course):
             sum(was and after.get(name) is False for name, was in before.items()),
         ]
     )
+
+
+def test_the_key_knows_what_the_common_mistakes_give(course):
+    given = personal_values(course / "students" / "007" / "short.ipynb")
+    passes = pc.load_passes(pc.open_dataset("sample", matches=given["matches"]))
+    mistaken = read_key(course / "key").mistakes["007"]["short"]
+    assert mistaken["excluded"]["3"] == len(passes)
+    assert mistaken["old table"]["3"] == passes["excluded"].isna().sum()
+
+
+def test_the_draw_and_the_results_are_the_first_releases(course):
+    old = read_key(Path(__file__).with_name("first_release") / "key").answers["007"]
+    for name, records in read_key(course / "key").answers["007"].items():
+        for number, record in records.items():
+            assert record._replace(value=pytest.approx(record.value, 1e-6)) == old[name][number]
 
 
 def test_solved_notebooks_earn_every_automatic_mark_and_hand_outs_none(course, tmp_path):
@@ -125,17 +149,13 @@ def test_nothing_handed_out_holds_a_solution_or_a_value(course):
     assert wheel.samefile(course / wheel.name)
 
 
-def test_a_late_student_changes_nobody_and_gets_the_same_draw_alone(course, tmp_path):
+def test_a_late_student_changes_nobody(course, tmp_path):
     out = shutil.copytree(course, tmp_path / "out", ignore=shutil.ignore_patterns("*.whl"))
     (out / "students" / "007" / "short.ipynb").write_text("work in progress")
     before = {path: path.read_bytes() for path in out.rglob("*.ipynb")}
-    assign(write_roster(tmp_path, ["late", "7", "../x"]), out, ["short"])
+    assign(write_roster(tmp_path, ["late", "7"]), out, ["short"])
     assert {path: path.read_bytes() for path in before} == before
     assert list(read_key(out / "key").students) == [*IDS, "late"]
-
-    assign(write_roster(tmp_path, ["late"]), tmp_path / "alone", ["short"])
-    tail = "students/late/short.ipynb"
-    assert (tmp_path / "alone" / tail).read_bytes() == (out / tail).read_bytes()
 
 
 def test_other_terms_or_a_lost_key_never_overwrite(course, tmp_path):
@@ -156,11 +176,30 @@ def test_the_guides_example_on_own_matches_the_same_for_all(tmp_path, two_matche
     assign(write_roster(tmp_path, IDS), tmp_path / "out", [str(tmp_path / "own.ipynb")], **options)
 
     key = read_key(tmp_path / "out" / "key")
-    assert borrowed_shares(key, "own") == [1, 1, 1]
+    assert borrowed_shares(key, "own") == [1]
     assert [question.automatic for question in key.papers["own"].questions] == [True, False]
     path = tmp_path / "out" / "students" / "007" / "own.ipynb"
     assert personal_values(path)["data"] == "shared/club"
     assert two_matches not in json.dumps(json.loads(path.read_bytes()))
+
+
+def test_two_runs_at_once_share_one_random_seed_and_lose_nobody(tmp_path, two_matches):
+    path, out = own_assignment(tmp_path), tmp_path / "out"
+
+    def run(student):
+        (tmp_path / student).mkdir()
+        return assign(write_roster(tmp_path / student, [student]), out, [path], data=two_matches)
+
+    with ThreadPoolExecutor() as pool:
+        said = list(pool.map(run, ["one", "two"]))
+    key = read_key(out / "key")
+    assert set(key.answers) == {"one", "two"}
+    assert key.terms["seed"] > 1
+    assert all(f"seed is {key.terms['seed']}" in lines[2] for lines in said)
+
+    own_assignment(tmp_path, answer=f"### BEGIN SOLUTION\n{COUNT} + 1\n### END SOLUTION")
+    with pytest.raises(PassChoiceError, match="another version of mine"):
+        run("three")
 
 
 @pytest.mark.parametrize(
@@ -180,7 +219,7 @@ def test_a_faulty_assignment_is_refused_before_anything_is_written(
     path = own_assignment(tmp_path, **change)
     with pytest.raises(PassChoiceError, match=message):
         assign(write_roster(tmp_path, IDS), tmp_path / "out", [path], data=two_matches)
-    assert not (tmp_path / "out").exists()
+    assert not list((tmp_path / "out").glob("[!.]*"))
 
 
 def test_thresholds_cover_their_range_and_follow_the_seed(tmp_path):

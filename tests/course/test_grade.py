@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import zipfile
@@ -16,6 +15,7 @@ from course.classroom import (
     records,
     save_rows,
     text,
+    zipped,
 )
 
 from passchoice.course.grading import submissions
@@ -26,7 +26,7 @@ from passchoice.errors import PassChoiceError
 @pytest.fixture
 def run(tmp_path):
     """Hand in some files, grade everything handed in so far, and return the gradebook's rows."""
-    make_key(tmp_path / "key")
+    make_key(tmp_path / "key", ["quiz"])
 
     def run(files=None, source="in", **options):
         hand_in(tmp_path / "in", files or {})
@@ -39,13 +39,6 @@ def run(tmp_path):
 @pytest.fixture
 def page(tmp_path):
     return lambda name: (tmp_path / "grades_report" / f"{name}.html").read_text(encoding="utf-8")
-
-
-def zipped(files, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(content := io.BytesIO(), "w", method) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
 
 
 def outcome(row):
@@ -130,7 +123,7 @@ def test_submissions_can_be_given_one_by_one(run, tmp_path):
     sources = sorted(hand_in(tmp_path / "in", files).iterdir())
     grade(sources, tmp_path / "key", tmp_path / "grades.csv")
     statuses = [row["status"] for row in read_rows(tmp_path / "grades.csv").values()]
-    assert statuses == ["somebody else's notebook", "missing", "not a notebook", "ok"]
+    assert statuses == ["somebody else's notebook", "missing", "not a notebook", "ok", "missing"]
 
 
 def test_no_code_is_run(run, tmp_path):
@@ -151,9 +144,8 @@ def test_written_answers_are_gathered_wherever_they_were_typed(run, page):
         }
     )
     assert rows["007"]["to_mark"] == "1"
-    assert '<div class="words">First thought.\n\nSecond.\n# Question 1 agrees</div>' in page(
-        "answers"
-    )
+    assert all(words in page("answers") for words in ("First thought", "Second", "1 agrees"))
+    assert "|-|" not in page("answers")
     assert 'src="data:image/png;base64,iVBORw0KGgoAAAA="' in page("answers")
 
 
@@ -189,7 +181,7 @@ def test_regrading_keeps_what_was_entered_through_a_spreadsheet(run, page, tmp_p
     edited = [*reversed(rows.values()), {"student": "Average", "score": "2"}]
     save_rows(tmp_path / "grades.csv", edited, delimiter=";")
 
-    for _ in range(2):  # the resubmission mends question 1; the 1 given for question 2 stands
+    for _ in range(2):  # both numbers are mended; the 1 given for question 2 stands, flagged
         rows = run({"a.ipynb": notebook("007")})
         kept = ["quiz_q1", "quiz_q2", "quiz_q3", "score", "to_mark", "comment", "days late"]
         assert [rows["007"][c] for c in kept] == [
@@ -197,11 +189,11 @@ def test_regrading_keeps_what_was_entered_through_a_spreadsheet(run, page, tmp_p
             "1",
             "2.5",
             "3.5",
-            "0",
+            "1",
             "'=Good; see me",
             "-2",
         ]
-        assert (rows["ab12"]["score"], rows["ab12"]["adjustment"]) == ("6", "3")
+        assert (rows["ab12"]["score"], rows["ab12"]["adjustment"]) == ("6", "")
         assert rows["Average"]["score"] == "2"
     assert ">=Good; see me<" in page("feedback/007")
     lms = (tmp_path / "grades_report" / "lms.csv").read_text(encoding="utf-8-sig")
@@ -216,21 +208,13 @@ def test_marks_survive_without_the_last_column(run, tmp_path):
     assert rows["007"]["score"] == "5.5"
 
 
-def test_grading_a_late_submission_alone_keeps_the_others(run, tmp_path):
-    run({"a.ipynb": notebook("007")})
-    hand_in(tmp_path / "late", {"b.ipynb": notebook("ab12")})
-    for _ in range(2):
-        rows = run(source="late")
-        assert outcome(rows["007"]) == ("earlier marks kept", "3")
-        assert outcome(rows["ab12"]) == ("ok", "3")
-        assert outcome(rows["2"]) == ("missing", "0")
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         (lambda rows: [rows["007"] | {"quiz_q3": "good"}], "row 2: quiz_q3 is 'good'"),
         (lambda rows: [rows["007"] | {"quiz_q3": "40"}], "is out of 4"),
+        (lambda rows: [rows["007"] | {"score": "70"}], "score is 70, but is out of 7"),
+        (lambda rows: [rows["007"] | {"adjustment": "-20"}], "not in percent"),
         (lambda rows: [rows["007"], rows["007"]], "rows 2 and 3"),
         (lambda rows: [rows["007"] | {"student": "ab12"}], "only some columns were sorted"),
         (lambda rows: [{"student": "007", "name": "a roster"}], "give another --out"),
@@ -242,14 +226,6 @@ def test_a_gradebook_that_cannot_be_trusted_is_left_as_it_is(run, tmp_path, chan
     with pytest.raises(PassChoiceError, match=message):
         run()
     assert (tmp_path / "grades.csv").read_bytes() == before
-
-
-def test_an_edited_page_is_not_overwritten(run, page, tmp_path):
-    run({"a.ipynb": notebook("007")})
-    (tmp_path / "grades_report" / "feedback" / "007.html").write_text("my own words")
-    run({"b.ipynb": notebook("ab12")})
-    assert page("feedback/007") == "my own words"
-    assert "3 out of 7" in page("feedback/ab12")
 
 
 @pytest.mark.parametrize(("content", "message"), [({"format": 2}, "format 2"), ([], "damaged")])

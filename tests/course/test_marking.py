@@ -33,6 +33,8 @@ def test_tolerance_forgives_a_machine_but_not_one_pass(value, expected, verdict)
         ({"value": 0.41}, "rounded"),
         ({"value": 0.5, "settings": "defaults"}, "other settings"),
         ({"value": 0.5, "data": "30 matches #def"}, "other matches"),
+        ({"value": 0.3}, "excluded passes"),
+        ({"value": 0.6}, "old table"),
         ({"value": 0.0}, "not the value"),
         ({"value": None}, "No answer"),
         ({"student": "ab12"}, "another student"),
@@ -40,4 +42,5 @@ def test_tolerance_forgives_a_machine_but_not_one_pass(value, expected, verdict)
 )
 def test_common_slips_are_named(change, words):
     expected = records("007")["2"]
-    assert words in remark(expected._replace(**change), expected)
+    mistaken = {"excluded": {"2": 0.3}, "old table": {"1": 0.0, "2": 0.6}}
+    assert words in remark(expected._replace(**change), expected, mistaken)

@@ -1,20 +1,16 @@
 """What a student calls in an assignment: open it, record each result, check before hand-in.
 
-A record is one printed line, so it survives editors that strip metadata and cell ids.
+A record is printed text, so it survives editors that strip metadata and cell ids.
 """
 
 import dataclasses
 import hashlib
-import json
 import math
-import os
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from pathlib import Path
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from passchoice.course.solutions import TEXT_STUB
 from passchoice.errors import PassChoiceError
 from passchoice.settings import Settings
 
@@ -26,11 +22,15 @@ _LINE = re.compile(
     r"Recorded question (\w{1,20}) = (unanswered|-?\d{1,30}(?:\.\d{1,30})?(?:e[-+]\d\d)?)"
     r" \| settings: ([^|\n]{1,300}) \| data: ([^|\n]{1,60})"
     r" \| assignment: ([^|\n]{1,100}) \| student: ([^\r\n]{1,200})"
+    r"(?:\s+\(at ([-\d]{10} [:.\d]{15}) UTC\))?"
 )
 
 
 class Record(NamedTuple):
-    """One recorded result. `value` is None while the question is unanswered."""
+    """One recorded result. `value` is None while the question is unanswered.
+
+    `time` tells which of two came last, which a cell's number cannot once the kernel has restarted.
+    """
 
     question: str
     value: float | None
@@ -38,6 +38,7 @@ class Record(NamedTuple):
     data: str
     assignment: str
     student: str
+    time: str = ""
 
     def line(self) -> str:
         """The record as it is printed."""
@@ -45,7 +46,7 @@ class Record(NamedTuple):
         return (
             f"Recorded question {self.question} = {value} | settings: {self.settings}"
             f" | data: {self.data} | assignment: {self.assignment} | student: {self.student}"
-        )
+        ) + f"\n(at {self.time} UTC)" * bool(self.time)
 
 
 def read_records(text: str) -> list[Record]:
@@ -56,8 +57,13 @@ def read_records(text: str) -> list[Record]:
     ]
 
 
+def standing(records: Iterable[Record]) -> dict[str, Record]:
+    """The record that counts for each question: the last to hold a number."""
+    return {r.question: r for r in sorted(records, key=lambda r: (r.value is not None, r.time))}
+
+
 _opened = dict.fromkeys(["data", "assignment", "student"], NOT_GIVEN)
-_records: dict[str, Record] = {}
+_records: list[Record] = []
 
 
 def open_assignment(
@@ -77,9 +83,8 @@ def open_assignment(
 
 def fingerprint(dataset: Dataset) -> str:
     """A few characters that tell one set of matches from another, on any machine."""
-    sizes = sorted(
-        (int(match), int(n)) for match, n in dataset.passes.value_counts("match_id").items()
-    )
+    counts = dataset.passes.value_counts("match_id")
+    sizes = sorted(zip(counts.index.tolist(), counts.tolist(), strict=True))
     code = hashlib.sha256(repr(sizes).encode()).hexdigest()[:6]
     return f"{len(sizes)} {'match' if len(sizes) == 1 else 'matches'} #{code}"
 
@@ -98,8 +103,9 @@ def record(question: int | str, value: Any, settings: Settings | None = None) ->
     if number is None and value is not None and value is not ...:
         shown = repr(value) if isinstance(value, float | str) else f"a {type(value).__name__}"
         print(f"Question {question} needs one finite number, but was given {shown:.60}.")
-    _records[str(question)] = Record(str(question), number, _describe(settings), **_opened)
-    print(_records[str(question)].line())
+    now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f}"
+    _records.append(Record(str(question), number, _describe(settings), **_opened, time=now))
+    print(_records[-1].line())
 
 
 def _number(value: Any) -> float | None:
@@ -130,33 +136,22 @@ def check_hand_in(student: str, data: str, settings: Mapping[str, str], written:
         settings: The settings that each recorded question asks for.
         written: The questions that are answered in words.
     """
-    problems = []
+    problems, answers = [], standing(_records)
     if _opened["student"] != student:
         problems.append(f"This notebook was issued to {student}, not to {_opened['student']}.")
     for question, asked in settings.items():
-        answer = _records.get(question)
+        answer = answers.get(question)
         if answer is None or answer.value is None:
             problems.append(f"Question {question} has no recorded answer.")
         elif answer.data != data:
             problems.append(f"Question {question} used other matches than those you were given.")
-        elif asked not in (answer.settings, NOT_GIVEN):
+        elif NOT_GIVEN not in (asked, answer.settings) and asked != answer.settings:
             problems.append(f"Question {question} asks for {asked}, but used {answer.settings}.")
-    unwritten = _unwritten()
-    for question in written:
-        if question in (unwritten or []):
-            problems.append(f"Question {question} still says {TEXT_STUB} in the last saved copy.")
 
     print("\n".join(f"- {p}" for p in problems) or "Every result is recorded, with your settings.")
-    if written and unwritten is None:
-        print(f"Check for yourself that you have answered in words: {', '.join(written)}.")
+    if written:
+        print(f"This cell cannot see your answers in words, to questions {', '.join(written)}.")
     print("Save the notebook with its outputs showing, and hand in the .ipynb file.")
-
-
-def _unwritten() -> list[str] | None:
-    """Written answers still blank in the saved file, which JupyterLab names but Colab does not."""
-    with suppress(OSError, ValueError, LookupError):
-        saved = json.loads(Path(Path(os.environ["JPY_SESSION_NAME"]).name).read_bytes())
-        texts = ["".join(cell["source"]).strip() for cell in saved["cells"]]
-        blank = re.compile(rf"\*\*Answer (\w+)\W*{TEXT_STUB}")
-        return [found[1] for text in texts if (found := blank.fullmatch(text))]
-    return None
+    # Printed again, so that they are what is marked even if a cell has since been deleted.
+    if results := [answer.line() for answer in answers.values() if answer.value is not None]:
+        print("\nThe results that will be marked:", *results, sep="\n")

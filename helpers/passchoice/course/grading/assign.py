@@ -1,37 +1,36 @@
 """Give every student on a roster their own notebooks, and keep the solved ones and the key."""
 
+import dataclasses
 import math
 import os
+import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from filelock import FileLock
 from nbformat import NotebookNode
-from tqdm import tqdm
 
-from passchoice.course.grading import solving
-from passchoice.course.grading.answers import read_answers
 from passchoice.course.grading.assignment import (
     Assignment,
-    lottery,
     read_assignment,
     shipped,
     with_hand_in_check,
 )
+from passchoice.course.grading.expected import Pair, personal, solve
 from passchoice.course.grading.key import KEY_FILE, Key, read_key, write_key
 from passchoice.course.grading.marking import borrowed_shares
 from passchoice.course.grading.roster import Student, loosely, read_roster
-from passchoice.course.records import Record, fingerprint
+from passchoice.course.records import fingerprint
 from passchoice.course.site.bootstrap import with_install_cell
 from passchoice.course.site.packing import WHEEL_NAME, pack_wheel
-from passchoice.course.solutions import solved_version, student_version
+from passchoice.course.solutions import student_version
 from passchoice.data.dataset import Dataset, open_dataset
 from passchoice.errors import PassChoiceError
 from passchoice.paths import replacing
 
 MATCHES_EACH = 10
-Pair = tuple[Student, Assignment]
 
 
 def assign(
@@ -42,7 +41,7 @@ def assign(
     data: str = "sample",
     data_path: str | None = None,
     matches: int | None = None,
-    seed: int = 1,
+    seed: int | None = None,
     same: bool = False,
     id_column: str | None = None,
 ) -> list[str]:
@@ -58,11 +57,13 @@ def assign(
         data: "sample", "open" or a folder of matches.
         data_path: Where students will find that folder, if not at the same path.
         matches: How many matches each student gets; by default half of them, up to ten.
-        seed: With a student's id, it fixes that student's matches and thresholds.
+        seed: With a student's id, it fixes that student's matches and thresholds. By default
+            it is the key's, or random for a new key.
         same: Give everyone the same matches and thresholds.
         id_column: The heading of the roster's ids, if it is not a usual one.
     """
-    students = read_roster(roster, id_column)
+    out = out.expanduser()
+    students = read_roster(roster.expanduser(), id_column)
     chosen = [
         read_assignment(name) for name in dict.fromkeys(assignments or shipped() or ["short"])
     ]
@@ -74,26 +75,32 @@ def assign(
         "same": same,
         "data": fingerprint(dataset),
         "matches": _matches_each(matches, len(dataset.files)),
-        "data-path": data_path or (data if data in ("sample", "open") else str(dataset.folder)),
+        "data-path": data_path or dataset.source,
     }
-    key = _key_so_far(out, terms, chosen)
-    students = _enrol(key, students)
-    pairs = [(s, a) for s in students for a in chosen if _is_due(out, key, (s, a))]
-
-    solved = _solve(pairs, dataset, key) if pairs else []
-    write_key(key, out / "key")  # first, so that an interrupted run can be finished
-    if not (out / WHEEL_NAME).exists():
-        pack_wheel(out)
-    for (student, assignment), notebook in zip(pairs, solved, strict=True):
-        answers = key.answers[student.id][assignment.name]
-        blank = student_version(_personal((student, assignment), dataset, terms))
-        blank = with_hand_in_check(blank, key.papers[assignment.name], answers)
-        handed_out, kept = _paths(out, (student, assignment))
-        _write_new(notebook, kept)
-        _write_new(with_install_cell(blank), handed_out)
-        with suppress(OSError):  # it is there already, or this disk has no links
-            os.link(out / WHEEL_NAME, handed_out.with_name(WHEEL_NAME))
-    return _summary(out, key, pairs, chosen, dataset)
+    if out.exists() and not out.is_dir():
+        raise PassChoiceError(f"{out} is a file. Give --out a folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    with FileLock(out / ".lock"):  # a second run waits, and then adds to this one's key
+        key = _key_so_far(out, terms)
+        students = _enrol(key, students)
+        pairs = [(s, a) for s in students for a in chosen if _is_due(out, key, (s, a))]
+        solved = solve(pairs, chosen, dataset, key)
+        write_key(key, out / "key")  # first, so that an interrupted run can be finished
+        if not (out / WHEEL_NAME).exists():
+            pack_wheel(out)
+        written = []
+        for pair, notebook in zip(pairs, solved, strict=True):
+            student, assignment = pair
+            answers = key.answers[student.id][assignment.name]
+            blank = student_version(personal(pair, dataset, key.terms))
+            blank = with_hand_in_check(blank, key.papers[assignment.name], answers)
+            handed_out, kept = _paths(out, pair)
+            _write_new(notebook, kept)
+            if _write_new(with_install_cell(blank), handed_out):
+                written.append(student)
+                with suppress(OSError):  # it is there already, or this disk has no links
+                    os.link(out / WHEEL_NAME, handed_out.with_name(WHEEL_NAME))
+    return _summary(out, key, written, chosen, dataset)
 
 
 def _matches_each(wanted: int | None, available: int) -> int:
@@ -104,18 +111,14 @@ def _matches_each(wanted: int | None, available: int) -> int:
     return wanted
 
 
-def _key_so_far(out: Path, terms: dict[str, Any], chosen: list[Assignment]) -> Key:
+def _key_so_far(out: Path, terms: dict[str, Any]) -> Key:
     """The key of an earlier run on the same terms, or an empty one."""
-    if out.exists() and not out.is_dir():
-        raise PassChoiceError(f"{out} is a file. Give --out a folder.")
     if not (out / "key" / KEY_FILE).exists():
-        return Key(terms)
+        seed = secrets.randbelow(10**9) if terms["seed"] is None else terms["seed"]
+        return Key(terms | {"seed": seed})
     key = read_key(out / "key")
-    changed = [f"--{name} ({was})" for name, was in key.terms.items() if terms[name] != was]
-    changed += [
-        f"version of {assignment.path.name}"
-        for assignment in chosen
-        if assignment.name in key.papers and key.papers[assignment.name].digest != assignment.digest
+    changed = [
+        f"--{name} ({was})" for name, was in key.terms.items() if terms[name] not in (was, None)
     ]
     if changed:
         raise PassChoiceError(
@@ -133,12 +136,18 @@ def _enrol(key: Key, roster: list[Student]) -> list[Student]:
     students = []
     for student in roster:
         if student.id not in key.students:
-            student = absent.pop(loosely(student.id), student)
+            student = _as_before(absent.pop(loosely(student.id), student), student)
         if (twin := folders.get(student.folder.casefold(), student.id)) != student.id:
             raise PassChoiceError(f"The ids {student.id!r} and {twin!r} would share a folder.")
         key.students[student.id] = student
         students.append(student)
     return students
+
+
+def _as_before(old: Student, new: Student) -> Student:
+    """The old id, with the new roster's columns unless a spreadsheet has worn the id down."""
+    is_worn = old.id.removeprefix("#") != new.id
+    return old if is_worn else dataclasses.replace(new, id=old.id)
 
 
 def _paths(out: Path, pair: Pair) -> tuple[Path, Path]:
@@ -150,90 +159,27 @@ def _is_due(out: Path, key: Key, pair: Pair) -> bool:
     present = [path for path in _paths(out, pair) if path.exists()]
     if present and pair[1].name not in key.answers.get(pair[0].id, {}):
         raise PassChoiceError(f"{present[0]} exists, and is not in the key. Give a new --out.")
-    return len(present) < 2
+    return len(present) < 2 or pair[1].name not in key.mistakes.get(pair[0].id, {})
 
 
-def _personal(pair: Pair, dataset: Dataset, terms: dict[str, Any]) -> NotebookNode:
-    """A student's solved notebook. The draw does not depend on who else is in the class."""
-    student, assignment = pair
-    seed = [terms["seed"], None if terms["same"] else student.id]
-    shuffled = sorted(dataset.files, key=lambda match_id: lottery(seed, match_id))
-    matches = sorted(shuffled[: terms["matches"]])
-    values = {"student": student.id, "data": terms["data-path"], "matches": matches}
-    return assignment.personalised(values, seed)
-
-
-def _solve(pairs: list[Pair], dataset: Dataset, key: Key) -> list[NotebookNode]:
-    """Run each student's solved notebook, and put its records in the key."""
-
-    def job(pair: Pair, blank: bool = False) -> solving.Job:
-        notebook = _personal(pair, dataset, key.terms)
-        notebook = student_version(notebook) if blank else solved_version(notebook)
-        label = "without its solutions" if blank else f"with the draw of student {pair[0].id}"
-        return solving.Job(f"{pair[1].path}, {label},", notebook)
-
-    solved = []
-    with solving.workers(dataset, len(pairs)) as pool:
-        for pair in {pair[1].name: pair for pair in pairs}.values():
-            assignment = pair[1]
-            answers = _records(pool.submit(solving.run, job(pair)).result())
-            key.papers[assignment.name] = assignment.paper(answers)
-            _refuse_leaks(assignment, _records(pool.submit(solving.run, job(pair, True)).result()))
-        runs = pool.map(solving.run, map(job, pairs))
-        for pair, notebook in zip(
-            pairs, tqdm(runs, "Solving", len(pairs), leave=False, disable=None), strict=True
-        ):
-            _add_answers(key, pair, _records(notebook))
-            solved.append(notebook)
-    return solved
-
-
-def _records(notebook: NotebookNode) -> dict[str, Record]:
-    return read_answers(notebook).records
-
-
-def _refuse_leaks(assignment: Assignment, blank_run: dict[str, Record]) -> None:
-    for number, record in blank_run.items():
-        if record.value is not None:
-            raise PassChoiceError(
-                f"{assignment.path} would hand out the answer to question {number}. Put the code "
-                "that works it out between `### BEGIN SOLUTION` and `### END SOLUTION`."
-            )
-
-
-def _add_answers(key: Key, pair: Pair, records: dict[str, Record]) -> None:
-    student, assignment = pair
-    if not records or any(record.student != student.id for record in records.values()):
-        raise PassChoiceError(
-            f"{assignment.path} must call `open_assignment(assignment, student, data, matches)` "
-            "and then `pc.record` at least once. The instructor's guide has an example."
-        )
-    for question in key.papers[assignment.name].questions:
-        record = records.get(question.number)
-        if question.automatic and (record is None or record.value is None):
-            raise PassChoiceError(
-                f"{assignment.path} records no number for question {question.number} with the draw "
-                f"of student {student.id}. Mend the solution, or give each more --matches."
-            )
-    key.answers.setdefault(student.id, {}).setdefault(assignment.name, records)
-
-
-def _write_new(notebook: NotebookNode, path: Path) -> None:
-    if not path.exists():
-        with replacing(path) as draft:
-            draft.write_text(nbformat.v4.writes(notebook) + "\n", encoding="utf-8")
+def _write_new(notebook: NotebookNode, path: Path) -> bool:
+    if path.exists():
+        return False
+    with replacing(path) as draft:
+        draft.write_text(nbformat.v4.writes(notebook) + "\n", encoding="utf-8")
+    return True
 
 
 def _summary(
-    out: Path, key: Key, pairs: list[Pair], chosen: list[Assignment], dataset: Dataset
+    out: Path, key: Key, written: list[Student], chosen: list[Assignment], dataset: Dataset
 ) -> list[str]:
-    students = {student.id: student for student, _ in pairs}
+    students = {student.id: student for student in written}
     lines = [
-        f"Notebooks written: {len(pairs)}, for {len(students)} of the {len(key.students)} students "
-        f"in the key. Each has {key.terms['matches']} of the {dataset.label}.",
+        f"Notebooks written: {len(written)}, for {len(students)} of the {len(key.students)} "
+        f"students in the key. Each has {key.terms['matches']} of the {dataset.label}.",
         f"Hand out  {out / 'students'}{os.sep}<id>",
-        f"Keep      {out / 'key'}",
-        f"Students on Colab or a hub also need {out / WHEEL_NAME}",
+        f"Keep      {out / 'key'} (its seed is {key.terms['seed']})",
+        f"Students without the helper also need {out / WHEEL_NAME}",
     ]
     lines += [f"{s.id} has the folder {s.folder}" for s in students.values() if s.folder != s.id]
     if key.terms["data-path"] not in ("sample", "open"):

@@ -98,7 +98,7 @@ class Assignment:
             if number not in questions:
                 raise self._needs_heading(number)
         cells = [*student_version(self.notebook).cells, new_markdown_cell(_HAND_IN)]
-        given = "\n".join(cell.source for cell in cells if cell.cell_type != "code").splitlines()
+        given = "\n".join(cell.source for cell in cells).splitlines()
         return Paper(self.digest, list(questions.values()), sorted({t.strip() for t in given}))
 
     def _needs_heading(self, number: str) -> DataError:
@@ -191,8 +191,8 @@ def _refuse_unsteady_records(path: Path, sources: Iterable[str]) -> None:
 _HAND_IN = """\
 ## Before you hand in
 
-Restart the kernel, run every cell and save. This last cell lists missing answers and changed
-settings. It does not say whether an answer is right."""
+Restart the kernel, run every cell and save. This last cell lists missing results and changed
+settings, then the results that will be marked. It does not say whether they are right."""
 
 
 def with_hand_in_check(

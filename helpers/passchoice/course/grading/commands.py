@@ -22,7 +22,7 @@ def add_commands(subparsers: Any) -> None:
     add("--data", default="sample", help="sample (the default), open, or a folder of matches")
     add("--data-path", metavar="PATH", help="where students will find that folder")
     add("--matches", type=int, metavar="N", help="matches a student (default: half, up to 10)")
-    add("--seed", type=int, default=1, metavar="S", help="fixes the draw (default: 1)")
+    add("--seed", type=int, metavar="S", help="fixes the draw (default: random; kept in the key)")
     add("--same", action="store_true", help="give everyone the same matches and thresholds")
     add("--id-column", metavar="HEADING", help="the roster's column of ids, if not a usual one")
 
@@ -30,7 +30,7 @@ def add_commands(subparsers: Any) -> None:
     parser = subparsers.add_parser("grade", help=about, description=about)
     parser.set_defaults(run=_grade)
     add = parser.add_argument
-    add("submissions", type=Path, nargs="+", help="folders, zip files or notebooks")
+    add("submissions", type=Path, nargs="*", help="new folders, zip files or notebooks")
     add("--key", type=Path, required=True, metavar="DIR", help="the key folder that assign made")
     add(
         "--out",
@@ -43,9 +43,16 @@ def add_commands(subparsers: Any) -> None:
         "--assignment",
         action="append",
         metavar="NAME",
-        help="which to mark; repeatable (default: those that anyone handed in)",
+        help="which to add to the gradebook; repeatable (default: all that anyone worked on)",
     )
     add("--show-expected", action="store_true", help="put the right values in the feedback")
+    add(
+        "--forget",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="stop counting a file, named as in the gradebook; repeatable",
+    )
 
 
 def _assign(args: argparse.Namespace) -> None:
@@ -59,5 +66,5 @@ def _assign(args: argparse.Namespace) -> None:
 def _grade(args: argparse.Namespace) -> None:
     from passchoice.course.grading.grade import grade
 
-    lines = grade(args.submissions, args.key, args.out, args.assignment, args.show_expected)
-    print(*lines, sep="\n")
+    options = (args.assignment, args.show_expected, args.forget)
+    print(*grade(args.submissions, args.key, args.out, *options), sep="\n")

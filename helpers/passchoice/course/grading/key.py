@@ -12,6 +12,7 @@ from passchoice.paths import replacing
 
 FORMAT = 1
 KEY_FILE = "key.json"
+type Mistaken = dict[str, dict[str, float]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Question:
 
 
 class Paper(NamedTuple):
-    """An assignment as it was set. `given` is its Markdown, to tell a student's words from ours."""
+    """An assignment as it was set. `given` is its lines, to tell a student's words from ours."""
 
     digest: str
     questions: list[Question]
@@ -44,13 +45,15 @@ class Paper(NamedTuple):
 class Key:
     """The terms of the draw, the papers by name, the students by id, and the right answers.
 
-    `answers[student id][assignment][question number]` is the solved notebook's record.
+    `answers[student id][assignment][question number]` is the solved notebook's record, and
+    `mistakes[student id][assignment][mistake][question number]` is what a common mistake gives.
     """
 
     terms: dict[str, Any]
     papers: dict[str, Paper] = dataclasses.field(default_factory=dict)
     students: dict[str, Student] = dataclasses.field(default_factory=dict)
     answers: dict[str, dict[str, dict[str, Record]]] = dataclasses.field(default_factory=dict)
+    mistakes: dict[str, dict[str, Mistaken]] = dataclasses.field(default_factory=dict)
 
 
 def write_key(key: Key, folder: Path) -> None:
@@ -71,8 +74,8 @@ def read_key(folder: Path) -> Key:
             return _rebuilt(saved)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise DataError(
-            f"{path} is damaged. Make it again by giving `assign` the same roster, seed and "
-            "options, and a new --out."
+            f"{path} is damaged. Make it again by giving `assign` the same roster and options, "
+            "the --seed that it printed, and a new --out."
         ) from error
     raise DataError(
         f"{path} is in format {saved['format']!r}, and this passchoice reads format {FORMAT}. "
@@ -93,4 +96,4 @@ def _rebuilt(saved: dict[str, Any]) -> Key:
         for student, by_paper in saved["answers"].items()
     }
     students = {name: Student(**student) for name, student in saved["students"].items()}
-    return Key(saved["terms"], papers, students, answers)
+    return Key(saved["terms"], papers, students, answers, saved.get("mistakes", {}))

@@ -4,9 +4,11 @@ import dataclasses
 import math
 
 from passchoice.course.grading.answers import Answers
-from passchoice.course.grading.key import Key, Question
+from passchoice.course.grading.key import Key, Mistaken, Question
 from passchoice.course.grading.matching import Submission
+from passchoice.course.grading.store import digest
 from passchoice.course.grading.submissions import NOT_A_NOTEBOOK, TOO_LARGE, UNREADABLE
+from passchoice.course.grading.writing import Work
 from passchoice.course.records import NOT_GIVEN, Record
 
 OK = "ok"
@@ -16,6 +18,7 @@ NO_OUTPUTS = "no outputs"
 DUPLICATE = "duplicate"
 NOT_THEIRS = "somebody else's notebook"
 BORROWED = "somebody else's numbers"
+OTHER_DRAW = "another term's notebook"
 OTHER_NOTEBOOK = "wrong notebook"
 EARLIER = "earlier marks kept"
 # What each status tells the student.
@@ -27,37 +30,67 @@ STATUSES = {
     DUPLICATE: "Several files came in. The fullest notebook was marked, or the newest of those.",
     NOT_THEIRS: "This notebook was issued to another student, so its results earn no marks.",
     BORROWED: "Several results do not come from your matches and thresholds.",
+    OTHER_DRAW: "This notebook was issued with other matches or thresholds than yours.",
     OTHER_NOTEBOOK: "The notebook that came in is not this assignment.",
-    EARLIER: "No new file was found, so the marks are those from an earlier grading.",
+    EARLIER: "These marks are from an earlier grading.",
     UNREADABLE: "The file is damaged or locked, and could not be opened.",
     TOO_LARGE: "The file is too large to be read.",
     NOT_A_NOTEBOOK: "The file is not a notebook. Hand in the .ipynb file itself.",
 }
+NOTHING = "0"  # the version of an answer that is not there
 RIGHT = "Right."
 UNANSWERED = "No answer was recorded."
+# By the names under which `assign` puts their results in the key.
+MISTAKES = {
+    "excluded": "This counts the excluded passes too. Keep the others with `pc.modelled`.",
+    "old table": "This comes from the old table. New settings change nothing until you call "
+    "`pc.load_passes` with them.",
+}
 
 
 @dataclasses.dataclass(frozen=True)
 class Result:
-    """One student's work on one assignment. `note` is for the instructor alone."""
+    """One student's work on one assignment.
+
+    `note` is for the instructor alone, and so are the answers unless the work `is_own` for sure.
+    """
 
     status: str
     file: str = ""
     note: str = ""
     answers: Answers | None = None
     remarks: dict[str, str] = dataclasses.field(default_factory=dict)
+    is_own: bool = False
+    digest: str = ""  # of the file
 
     def points(self, question: Question) -> float:
         """The marks that an automatic question earns."""
         return question.marks if self.remarks.get(question.number) == RIGHT else 0.0
 
-    def written(self, question: Question) -> str:
-        """The words of an answer."""
-        return self.answers.written.get(question.number, "") if self.answers else ""
+    def work(self, question: Question) -> Work:
+        """The words, figures and code under a question."""
+        return self.answers.work.get(question.number, Work()) if self.answers else Work()
 
-    def figures(self, question: Question) -> list[str]:
-        """The figures under a question."""
-        return self.answers.figures.get(question.number, []) if self.answers else []
+    def value(self, question: Question) -> float | None:
+        """The number that was recorded for a question."""
+        record = self.answers.records.get(question.number) if self.answers else None
+        return record.value if record else None
+
+    def version(self, question: Question) -> str:
+        """Changes when the answer to a question does."""
+        if question.automatic:
+            return NOTHING if (value := self.value(question)) is None else _brief(f"{value:.7g}")
+        return version_of(self.work(question))
+
+
+def version_of(work: Work) -> str:
+    """Changes with the words and figures, or with the code if there is nothing else."""
+    shown = [*work.words.split(), *work.figures]
+    return _brief(" ".join(shown) or work.code) if work else NOTHING
+
+
+def _brief(text: str) -> str:
+    return digest(text.encode())[:6]
 
 
 def agrees(value: float, expected: float) -> bool:
@@ -72,7 +105,7 @@ def agrees(value: float, expected: float) -> bool:
     return abs(value - expected) <= min(max(5.1e-5, 1e-4 * size), 1e-3 * size) + 1e-12
 
 
-def remark(answer: Record | None, expected: Record) -> str:
+def remark(answer: Record | None, expected: Record, mistaken: Mistaken) -> str:
     """RIGHT, or the likeliest reason why not, which never gives the right value."""
     if answer is None or answer.value is None or expected.value is None:
         return UNANSWERED
@@ -85,6 +118,9 @@ def remark(answer: Record | None, expected: Record) -> str:
         return "This comes from other matches than the ones you were given."
     if expected.settings != NOT_GIVEN and answer.settings not in (expected.settings, NOT_GIVEN):
         return "This was computed with other settings than the question asks for."
+    for mistake, values in mistaken.items():
+        if expected.question in values and agrees(value, values[expected.question]):
+            return MISTAKES[mistake]
     slips = {
         "This is a percentage. Record rates as fractions.": value / 100,
         "This is the share of the other outcome: one minus the answer.": 1 - value,
@@ -104,39 +140,71 @@ def remark(answer: Record | None, expected: Record) -> str:
 
 
 def mark(student: str, assignment: str, handed_in: list[Submission], key: Key) -> Result:
-    """Mark one assignment, given the student's files that may be meant for it."""
-    notebooks = [(s, s.answers) for s in handed_in if s.answers and s.assignment == assignment]
+    """Mark one assignment, given all the student's files of the term."""
+    files = [submission for submission in handed_in if submission.assignment == assignment]
+    notebooks = [(s, s.answers) for s in files if s.answers and s.answers.assignment == assignment]
+    unplaced = [submission for submission in handed_in if not submission.assignment]
     if not notebooks:
-        return _without_notebook(handed_in, assignment)
+        has_others = any(s.answers and s.answers.assignment in key.papers for s in handed_in)
+        # Beside a notebook for another assignment, a figure is no attempt at this one.
+        return _without_notebook(files + [s for s in unplaced if s.answers or not has_others])
 
     def merit(notebook: tuple[Submission, Answers]) -> tuple:
         # Never the score, or handing in many guesses would pay.
         submission, answers = notebook
-        is_theirs = not _issued_to_others(answers, student)
-        return is_theirs and answers.answered > 0, answers.answered, submission.saved
+        is_theirs = not _issued_to_others(answers, student) and fits(answers, key)
+        done = len({n for n in answers.work if n in written} | answers.recorded)
+        return is_theirs and done > 0, not submission.doubt, done, submission.age
 
+    written = {q.number for q in key.papers[assignment].questions if not q.automatic}
     (chosen, answers), *rest = sorted(notebooks, key=merit, reverse=True)
     expected = key.answers[student][assignment]
-    remarks = {n: remark(answers.records.get(n), right) for n, right in expected.items()}
-    others = [submission.file for submission, content in rest if content != answers]
-    others += [s.file for s in handed_in if s.problem in (UNREADABLE, TOO_LARGE)]
-    notes = [f"not marked: {', '.join(others[:5])}"] * bool(others)
+    mistaken = key.mistakes.get(student, {}).get(assignment, {})
+    remarks = {n: remark(answers.records.get(n), right, mistaken) for n, right in expected.items()}
+    others = [s.file for s, content in rest if content != answers and content.answered]
+    damaged = [s.file for s in files + unplaced if s.problem in (UNREADABLE, TOO_LARGE)]
+    notes = [f"not marked: {_listed(others, chosen.file)}"] * bool(others)
+    notes += [f"could not be read: {_listed(damaged)}"] * bool(damaged)
+    notes += [f"its path may name {chosen.doubt}"] * bool(chosen.doubt)
 
     if strangers := _issued_to_others(answers, student):
-        status, notes = NOT_THEIRS, [f"issued to {', '.join(strangers)}", *notes]
+        status, notes = NOT_THEIRS, [f"issued to {_listed(strangers)}", *notes]
+    elif not fits(answers, key):
+        status = OTHER_DRAW
     elif lenders := _lenders(answers, remarks, assignment, key):
-        status, notes = BORROWED, [f"the numbers are right for {', '.join(lenders[:5])}", *notes]
-    elif not answers.records and (answers.has_code or answers.written):
+        status, notes = BORROWED, [f"the numbers are right for {_listed(lenders)}", *notes]
+    elif not answers.records and (answers.has_code or answers.answered):
         status = NO_OUTPUTS
     else:
         status = DUPLICATE if others else OK if answers.answered else BLANK
-    return Result(status, chosen.file, "; ".join(notes), answers, remarks)
+    is_own = not (strangers or chosen.doubt)
+    return Result(
+        status, chosen.file, "; ".join(notes), answers, remarks, is_own, chosen.copies[0].digest
+    )
 
 
-def _without_notebook(files: list[Submission], assignment: str) -> Result:
+def fits(answers: Answers, key: Key) -> bool:
+    """Could this key have issued the notebook: to this student, with these matches and settings?"""
+    expected = key.answers.get(answers.student, {}).get(answers.assignment)
+    if expected is None:
+        return not answers.student
+    return all(
+        answers.data in ("", NOT_GIVEN, right.data)
+        and answers.asked.get(number, right.settings) == right.settings
+        for number, right in expected.items()
+    )
+
+
+def _listed(names: list[str], marked: str = "") -> str:
+    return ", ".join(
+        f"another {name}" if name == marked else name for name in list(dict.fromkeys(names))[:5]
+    )
+
+
+def _without_notebook(files: list[Submission]) -> Result:
     if not files:
         return Result(MISSING)
-    likeliest = max(files, key=lambda s: (s.problem != NOT_A_NOTEBOOK, s.assignment == assignment))
+    likeliest = max(files, key=lambda s: (s.problem != NOT_A_NOTEBOOK, s.assignment))
     return Result(likeliest.problem or OTHER_NOTEBOOK, likeliest.file)
 
 

@@ -13,13 +13,17 @@ from passchoice.errors import DataError
 ID_HEADINGS = [
     *("studentid", "studentnumber", "studentno", "sisuserid", "idnumber", "orgdefinedid", "sid"),
     *("id", "userid", "username", "sisloginid", "login", "netid", "student"),
-    *("email", "emailaddress"),
+    *("email", "emailaddress", "identifier"),
 ]
 _FULL_NAME = ["name", "fullname", "studentname", "student"]
 _FIRST_NAME = ["firstname", "givenname", "forename"]
 _LAST_NAME = ["lastname", "surname", "familyname"]
-_KNOWN = {*ID_HEADINGS, *_FULL_NAME, *_FIRST_NAME, *_LAST_NAME, "section"}
-_NOT_PEOPLE = {"pointspossible", "studenttest"}  # rows that Canvas adds
+_FOR_THE_LMS = ["section", "endoflineindicator", "lastmodifiedgrade"]
+_KNOWN = {*ID_HEADINGS, *_FULL_NAME, *_FIRST_NAME, *_LAST_NAME, *_FOR_THE_LMS}
+_SUMMARY = re.compile(
+    r"(?i)\d+ students?|(points( possible)?|(grand )?total|count|(class )?average|mean)"
+    r"(\s*[:=].*| \d.*|( number)?( of)? students\b.*)?"
+)
 _SAFE = re.compile(
     r"(?!(con|prn|aux|nul|com\d|lpt\d|key)(\.|$))[a-z0-9]([\w.@-]{0,62}\w)?", re.I | re.A
 )
@@ -50,7 +54,7 @@ class Student:
 
 def loosely(student_id: str) -> str:
     """What is left of an id after a spreadsheet: no case, no leading zeros, no ".0"."""
-    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", student_id.casefold())
+    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", student_id.casefold().removeprefix("#"))
 
 
 def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
@@ -65,8 +69,9 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
     people = {}
     for number, row in rows.items():
         known = {name: text for name, text in row.items() if plain(name) in {*_KNOWN, *choices}}
-        if any(known.values()) and not _NOT_PEOPLE & set(map(plain, known.values())):
-            people[number] = known
+        if _is_person(known):
+            people[number] = _with_commas(row) or known
+    people = _without_footer(people)
     filled = {plain(name): name for row in people.values() for name, text in row.items() if text}
     heading = next((filled[choice] for choice in choices if choice in filled), None)
     if heading is None:
@@ -78,7 +83,8 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
         student = Student(student_id, _name(row, heading), row)
         # A student in two sections is listed twice. Some disks cannot tell "Ab" from "ab".
         first = students.setdefault(student.folder.casefold(), student)
-        if (first.id, first.name) != (student.id, student.name):
+        is_named = plain(heading) in _FULL_NAME and " " in student.id
+        if first is not student and (is_named or _who(first) != _who(student)):
             raise DataError(
                 f"{path}, row {number}: a second student has the id {student.id!r}. "
                 "Give each their own, or pick another column with --id-column."
@@ -86,8 +92,43 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
     return list(students.values())
 
 
+def _is_person(row: Row) -> bool:
+    """An LMS or a spreadsheet adds rows of points and totals, and Canvas a test student."""
+    cells = [text for text in row.values() if text]
+    if not cells or (_SUMMARY.fullmatch(cells[0]) and all(map(_is_number, cells[1:]))):
+        return False
+    is_canvas = bool({"sisuserid", "sisloginid", "section"} & set(map(plain, row)))
+    return not (is_canvas and plain(_name(row, "")) in ("teststudent", "studenttest"))
+
+
+def _without_footer(people: dict[int, Row]) -> dict[int, Row]:
+    """A footer, such as the date of the export, is a lone phrase under a column of ids."""
+    rows = [list(row.values()) for row in people.values()]
+    has_ids = bool(rows) and re.fullmatch(r"\S*[\d@]\S*", rows[0][0])
+    while has_ids and rows[-1][0].count(" ") > 1 and not any(rows[-1][1:]):
+        rows.pop()
+    return dict(list(people.items())[: len(rows)])
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[\d.,]+( students?)?", text))
+
+
+def _with_commas(row: Row) -> Row:
+    """In a list of names alone, nobody quotes "One, A", so it arrives as two cells."""
+    first, *rest = row
+    if plain(first) in _FULL_NAME and all(name.startswith("(column") for name in rest):
+        return {first: ", ".join(filter(None, row.values()))}
+    return {}
+
+
+def _who(student: Student) -> tuple[str, ...]:
+    return student.id, student.name, *student.other_ids
+
+
 def _checked_id(text: str, place: str) -> str:
     student_id = " ".join(unicodedata.normalize("NFC", text).split())
+    student_id = student_id.removeprefix("#")  # Brightspace's guard against spreadsheets
     if not student_id:
         raise DataError(f"{place} is empty. Fill it in, or pick another column with --id-column.")
     if re.fullmatch(r"\d[.,]\d+E\+\d+", student_id, re.I):

@@ -20,7 +20,7 @@ from passchoice.data.dataset import Dataset
 from passchoice.errors import PassChoiceError
 
 # A worker takes about as long to start as this many notebooks take to run.
-NOTEBOOKS_A_WORKER = 15
+NOTEBOOKS_A_WORKER = 6
 _ENVIRONMENT = {"MPLBACKEND": "agg", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _dataset: Dataset | None = None
 
@@ -54,8 +54,11 @@ def _start(dataset: Dataset) -> None:
     shell.enable_gui = lambda gui=None: None  # type: ignore[method-assign]  # for `%matplotlib`
 
 
-def run(job: Job) -> NotebookNode:
-    """The notebook with its outputs, run in an empty namespace. Call it through `workers`."""
+def run(job: Job, strict: bool = True) -> NotebookNode:
+    """The notebook with its outputs, run in an empty namespace. Call it through `workers`.
+
+    If not `strict`, it goes on past a cell that fails.
+    """
     shell = InteractiveShell.instance()
     shell.reset(new_session=False)
     gc.freeze()  # or every reset would search all the libraries for garbage again
@@ -63,7 +66,7 @@ def run(job: Job) -> NotebookNode:
     for count, (at, cell) in enumerate(code, 1):
         with capture_output() as captured:
             result = shell.run_cell(cell.source)
-        if error := result.error_before_exec or result.error_in_exec:
+        if strict and (error := result.error_before_exec or result.error_in_exec):
             raise PassChoiceError(
                 f"{job.label} stops at cell {at + 1} with {type(error).__name__}: {error}"
             )

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from passchoice.course.grading.writing import as_text
 from passchoice.errors import DataError
 
 MB = 1_000_000
@@ -27,35 +28,41 @@ _CLUTTER = re.compile(
     r"(^|/)(\.ipynb_checkpoints|\.git|\.venv|__MACOSX|__pycache__)/"
     r"|(^|/)(\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$|\.whl$"
 )
+_DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".ods")  # zips, but not of submissions
+STAMP = "{:04}-{:02}-{:02} {:02}:{:02}:{:02}"
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
 class File(NamedTuple):
-    """A handed-in file: its path as the LMS or the student gave it, and its bytes or its fault."""
+    """A handed-in file, and its bytes or its fault.
+
+    Attributes:
+        name: Its path, from the folder `source`.
+        source: The name of the folder that was given, or that holds the file that was.
+        saved: When the disk or the zip says it was saved.
+    """
 
     name: str
-    saved: tuple[int, ...]
+    source: str
+    saved: str
     content: bytes = b""
     problem: str = ""
 
 
 def find_files(sources: Sequence[Path], skip: Collection[Path] = ()) -> Iterator[File]:
-    """Every file in some folders, zips and notebooks, leaving out the paths in `skip`.
-
-    One source is the class's, so its name is dropped. Several may each be one student's.
-    """
-    for source in sources:
-        if not source.exists():
-            raise DataError(f"{source} does not exist. Give a folder, a zip file or a notebook.")
+    """Every file in some folders, zips and notebooks, leaving out the paths in `skip`."""
+    for given in sources:
+        if not given.exists():
+            raise DataError(f"{given} does not exist. Give a folder, a zip file or a notebook.")
+        source = Path(os.path.abspath(given))
+        folder = source if source.is_dir() else source.parent
         paths = _walk(source, {path.resolve() for path in skip}) if source.is_dir() else [source]
         for path in paths:
-            for file in _on_disk(path, path.relative_to(source.parent).as_posix()):
-                if len(sources) > 1:
-                    yield file
-                elif file.problem and file.name == source.name:
-                    raise DataError(f"{source} is {file.problem}. Download it again, or unpack it.")
-                else:
-                    yield file._replace(name=file.name.removeprefix(f"{source.name}/"))
+            for file in _on_disk(path, folder):
+                is_the_class = len(sources) == 1 and file.name == source.name
+                if file.problem and is_the_class and source.suffix.lower() == ".zip":
+                    raise DataError(f"{given} is {file.problem}. Download it again, or unpack it.")
+                yield file
 
 
 def _walk(folder: Path, skip: set[Path]) -> list[Path]:
@@ -71,13 +78,13 @@ def _walk(folder: Path, skip: set[Path]) -> list[Path]:
     return sorted(paths)
 
 
-def _on_disk(path: Path, name: str) -> Iterator[File]:
-    name = name.encode(errors="replace").decode()
+def _on_disk(path: Path, folder: Path) -> Iterator[File]:
+    name, source = as_text(path.relative_to(folder).as_posix()), as_text(folder.name)
     if not path.is_file():
-        return iter([File(name, (), problem=UNREADABLE)])
+        return iter([File(name, source, "", problem=UNREADABLE)])
     stat = path.stat()
-    saved = datetime.fromtimestamp(stat.st_mtime).timetuple()[:6]
-    return _read(File(name, saved), stat.st_size, lambda: path.open("rb"), depth=0)
+    saved = datetime.fromtimestamp(stat.st_mtime).isoformat(" ")
+    return _read(File(name, source, saved), stat.st_size, lambda: path.open("rb"), depth=0)
 
 
 def _read(file: File, size: int, opener: Callable[[], IO[bytes]], depth: int) -> Iterator[File]:
@@ -86,6 +93,7 @@ def _read(file: File, size: int, opener: Callable[[], IO[bytes]], depth: int) ->
         with opener() as stream:
             start = stream.read(64)
             is_zip = start.startswith(b"PK") and depth < len(ZIP_LIMITS)
+            is_zip &= not file.name.lower().endswith(_DOCUMENTS)
             is_json = start.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
             is_named = file.name.lower().endswith(".ipynb")
             if not (is_zip or is_json or is_named):
@@ -113,7 +121,8 @@ def _in_zip(file: File, size: int, archive: zipfile.ZipFile, depth: int) -> Iter
     if not members:
         yield file._replace(problem=NOT_A_NOTEBOOK)
     for member in members:
-        inner = File(f"{file.name}/{member.filename[:500]}".replace("\\", "/"), member.date_time)
+        name = f"{file.name}/{member.filename[:500]}".replace("\\", "/")
+        inner = File(name, file.source, STAMP.format(*member.date_time))
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             yield inner._replace(problem=UNREADABLE)  # Python cannot bound the other methods
         elif member.file_size > max(MAX_NOTEBOOK, 10 * member.compress_size):
