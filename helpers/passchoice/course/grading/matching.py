@@ -66,7 +66,7 @@ def match(readings: Sequence[Reading], key: Key) -> list[Submission]:
     The result depends on the set of readings alone, and not on their order.
     """
     names = _names(key.students.values())
-    holds = defaultdict(set)  # whose notebooks each folder holds
+    holds = defaultdict[str, set[str]](set)  # whose notebooks each folder holds
     for reading in readings:
         for part in _parts(reading)[:-1]:
             holds[part] |= {_issued_to(reading, key)} - {""}
