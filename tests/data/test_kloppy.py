@@ -175,12 +175,14 @@ PROVIDERS = {
     ),
     "Hawk-Eye": (
         "hawkeye.load",
-        "hawkeye_1_1.football.samples.ball hawkeye_1_1.football.samples.centroids hawkeye_meta.json",
+        "hawkeye_1_1.football.samples.ball hawkeye_1_1.football.samples.centroids "
+        "hawkeye_meta.json",
         {"limit": 200},
     ),
     "Signality": (
         "signality.load",
-        "signality_meta_data.json signality_p1_raw_data_subset.json signality_venue_information.json",
+        "signality_meta_data.json signality_p2_raw_data_subset.json "
+        "signality_venue_information.json",
         {},
     ),
     "SkillCorner": (  # the 2020 format, with nameless tracks

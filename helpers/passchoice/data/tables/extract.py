@@ -108,7 +108,9 @@ def _targets(
         known = rows, listed, completed, np.where(is_soon, np.roll(slots, -1), -1)
         fill(at, flight.targets_by_flight(film, *(column[at] for column in known)))
     if (at := (targets < 0) & has_end).any():
-        checks.places_are_in_metres(files.passes, *ends[has_end].T, "end_x and end_y")
+        checks.places_are_in_metres(
+            files.passes, ends[has_end, 0], ends[has_end, 1], "end_x and end_y"
+        )
         ends = ends * turned
         teammates = np.where(is_mate[..., None], places[each[:, None], mates], np.nan)
         half = 2 * passes["period"].to_numpy() + attacking[:, 0]

@@ -69,7 +69,7 @@ class Film:
         """The row of the frame that is closest to each moment."""
         return np.searchsorted((self.clock[1:] + self.clock[:-1]) / 2, moments)
 
-    def at(self, moments: np.ndarray, slots: ArrayLike) -> np.ndarray:
+    def at(self, moments: np.ndarray, slots: np.ndarray | int) -> np.ndarray:
         """Where each slot was at each moment: between two frames if need be, but not in a gap."""
         before = (np.searchsorted(self.clock, moments + 1e-6) - 1).clip(0)
         past = moments - self.clock[before]

@@ -87,7 +87,8 @@ def _tracking(tracking: domain.TrackingDataset) -> tuple[pd.DataFrame, list[doma
     unique = {(frame.period.id, frame.frame_id): frame for frame in tracking if frame.period}
     frames = [frame for (period, _), frame in unique.items() if 0 < period < SHOOT_OUT]
     slots: dict[str, int] = {"ball": 0}
-    seen, rows, counts = [], [], []
+    rows: list[float] = []  # a slot, an x and a y, over and over
+    seen, counts = [], []
     stand_ins = _StandIns()
     for index, frame in enumerate(frames):
         before = len(rows)
@@ -113,7 +114,7 @@ def _tracking(tracking: domain.TrackingDataset) -> tuple[pd.DataFrame, list[doma
         "sign": [turn(metadata, frame.period, frame.ball_owning_team) or 1 for frame in frames],
     }
     table = pd.DataFrame({name: np.repeat(values, counts) for name, values in each.items()})
-    points = np.array(rows, float).reshape(-1, 3)
+    points = np.array(rows, np.float64).reshape(-1, 3)
     if metadata.provider == domain.Provider.PFF:
         _mend_extra_time(points[:, 1:], table["period"].to_numpy() > 2, metadata)
     table[["x", "y"]] = in_metres(points[:, 1:], metadata) * table.pop("sign").to_numpy()[:, None]
