@@ -34,6 +34,7 @@ parts:
     chapters:
       - file: manual/quick-start
       - file: manual/your-data
+      - file: manual/other-providers
       - file: manual/statsbomb
       - file: manual/pass-table
       - file: manual/sample

@@ -20,6 +20,7 @@ from pathlib import Path
 import gamm
 import numpy as np
 import pandas as pd
+import plain_tables
 import psutil
 from isal import igzip
 from nbformat.v4 import new_code_cell
@@ -226,6 +227,11 @@ def chapters(args):
         report(name, sum(cell.metadata.papermill.duration for cell in notebook.cells[1:]))
 
 
+def plain(args):
+    for job, seconds in plain_tables.timings(args.real, args.work):
+        report(job, seconds, note="the goal is 2 s")
+
+
 def book(args):
     for name, data in (("sample", "sample"), ("cached season", args.season)):
         with empty_cache(args):
@@ -238,7 +244,7 @@ def book(args):
         report(f"passchoice book, {name}", seconds, note=note)
 
 
-PARTS = {part.__name__: part for part in (frames, tables, models, calls, chapters, book)}
+PARTS = {part.__name__: part for part in (frames, tables, plain, models, calls, chapters, book)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

@@ -27,7 +27,7 @@ class Table:
         self.path = path
         limit = max(most_rows * BYTES_A_ROW, MB)
         with opened(path, limit) as file:
-            content = file.read()
+            content = file.read(limit + 1)  # given a size, Python does not copy it twice
         if path.suffix.lower() == ".parquet":
             self.cells = _parquet(content, path, needed, optional, most_rows)
         else:
