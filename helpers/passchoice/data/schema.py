@@ -177,7 +177,7 @@ def assemble(
     lacks = [] if options else [name for name in lacks if name not in FROM_FRAMES]
 
     squad = pa.Table.from_pandas(players, preserve_index=False).replace_schema_metadata()
-    columns |= _identity(about, squad, passes) | _space(passes, frames, columns["tracked"])
+    columns |= _identity(about, squad, passes) | measure_space(passes, frames, columns["tracked"])
     match = dataclasses.asdict(about) | {
         "has_velocities": bool(np.isfinite(frames.attacker_velocity).any()),
         "lacks": tuple(lacks),
@@ -224,7 +224,7 @@ def _clock(period: np.ndarray, seconds: Any) -> list[str]:
     return [f"{t // 600:02d}:{t % 600 / 10:04.1f}" for t in tenths.tolist()]
 
 
-def _space(passes: Any, frames: Frames, tracked: pa.Array) -> dict[str, Any]:
+def measure_space(passes: Any, frames: Frames, tracked: pa.Array) -> dict[str, Any]:
     """The geometry that does not depend on which option is best."""
     x, y = (np.asarray(passes[name], dtype=float) for name in ("carrier_x", "carrier_y"))
     carrier = np.column_stack([x, y])

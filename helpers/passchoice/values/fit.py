@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 
 from passchoice.data.dataset import Dataset, open_dataset
-from passchoice.values import less
 from passchoice.values.curves import Curves, Rows, fit_logistic, log_odds, logistic
 from passchoice.values.measures import measure
 from passchoice.values.models import FOLDER, KINDS, SCORES, Models, risk_measures
@@ -72,12 +71,8 @@ class Lessons:
 
     def seen_as(self, kind: str, zoom: np.ndarray | float = 1.0) -> Lessons:
         """The same passes in frames of this kind."""
-        frames = self.moments.frames
-        if kind.startswith("partial"):
-            frames = less.in_shot(frames, self.moments.carrier, zoom)
-        if kind.endswith("still"):
-            frames = less.without_velocities(frames)
-        return dataclasses.replace(self, moments=dataclasses.replace(self.moments, frames=frames))
+        moments = self.moments.in_shot(zoom) if kind.startswith("partial") else self.moments
+        return dataclasses.replace(self, moments=moments.still() if "still" in kind else moments)
 
 
 def fit_all(lessons: Lessons) -> dict[str, Models]:

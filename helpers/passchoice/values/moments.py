@@ -10,6 +10,9 @@ from passchoice.data.frames import Frames
 if TYPE_CHECKING:
     from passchoice.data.dataset import Dataset
 
+SHOT = (17.0, 27.0)  # metres either side of its centre, along and across: about 14 players
+LEAD = 3.0  # metres by which the camera looks ahead of the ball
+
 
 @dataclasses.dataclass(frozen=True)
 class Moments:
@@ -39,6 +42,30 @@ class Moments:
         return Moments(
             self.frames.take(rows), self.carrier[rows], self.carrier_slot[rows], self.pitch[rows]
         )
+
+    def still(self) -> Moments:
+        """The same moments as photographs, without velocities."""
+        return self._with(
+            attacker_velocity=np.full_like(self.frames.attacker_velocity, np.nan),
+            defender_velocity=np.full_like(self.frames.defender_velocity, np.nan),
+        )
+
+    def in_shot(self, zoom: np.ndarray | float = 1.0) -> Moments:
+        """Only the players in a box that follows the ball, as a television camera does."""
+        frames, centre = self.frames, (self.carrier * [1, 0.7] + [LEAD, 0])[:, None]
+        reach = np.reshape(zoom, (-1, 1, 1)) ** -1.0 * SHOT
+        box = centre + reach * [[-1, -1], [1, -1], [1, 1], [-1, 1]]
+        seen = frames.view if frames.view.shape[1] else box
+        changes = {"view": seen.clip(centre - reach, centre + reach)}
+        for team in ("attacker", "defender"):
+            hidden = (abs(getattr(frames, f"{team}s") - centre) > reach).any(axis=2)
+            for name in (f"{team}s", f"{team}_velocity"):
+                changes[name] = np.where(hidden[..., None], np.nan, getattr(frames, name))
+            changes[f"{team}_ids"] = np.where(hidden, -1, getattr(frames, f"{team}_ids"))
+        return self._with(**changes)
+
+    def _with(self, **arrays: np.ndarray) -> Moments:
+        return dataclasses.replace(self, frames=dataclasses.replace(self.frames, **arrays))
 
     @property
     def is_carrier(self) -> np.ndarray:

@@ -17,10 +17,9 @@ from passchoice import ptr
 from passchoice.data.dataset import Dataset, open_dataset
 from passchoice.models.scoring import calibration, influence_interval, score_interval
 from passchoice.settings import Settings
-from passchoice.values import less, value_teammates
 from passchoice.values.curves import logistic
 from passchoice.values.fit import Lessons, fit_all, fit_risk
-from passchoice.values.models import KINDS, OPTION_BAR, VALUES, risk_measures, value
+from passchoice.values.models import KINDS, OPTION_BAR, VALUES, risk_measures, shipped, value
 from passchoice.values.moments import Moments
 
 type Values = dict[str, np.ndarray]
@@ -96,14 +95,13 @@ def of_shipped(dataset: Dataset) -> dict[str, dict[str, str]]:
     passes, moments = dataset.passes, Moments.of(dataset)
     chosen = np.arange(dataset.frames.attackers.shape[1]) == passes[["target_slot"]].to_numpy()
     in_play = chosen & ~passes[["disruption", "header_or_hand"]].to_numpy().any(1, keepdims=True)
-    frames = {"still": less.without_velocities(dataset.frames)}
-    if dataset.has_velocities:
-        frames["moving"] = dataset.frames
-    scores = {}
-    for name, seen in frames.items():
-        values = value_teammates(seen, moments.carrier, moments.carrier_slot, moments.pitch)
-        scores[name] = dict(against_outcomes(values, in_play, passes["completed"].to_numpy()))
-    return scores
+    kinds = {"still": moments.still()} | ({"moving": moments} if dataset.has_velocities else {})
+    return {
+        name: dict(
+            against_outcomes(value(seen, shipped()), in_play, passes["completed"].to_numpy())
+        )
+        for name, seen in kinds.items()
+    }
 
 
 def _suboptimal(values: Values, options: np.ndarray, chosen: np.ndarray) -> pd.Series:
