@@ -311,6 +311,7 @@ def test_a_teammate_at_the_edge_of_the_picture_is_not_taken_to_be_free(match, re
     passes = pc.load_passes(read(match), pc.Settings(xpass=0.01))
     assert passes["best_defender_distance"].tolist() == pytest.approx([21, np.nan], nan_ok=True)
     assert passes["excluded"].isna().tolist() == [True, False]
+    assert passes["chosen_xpass"][1] < passes["chosen_xpass"][0]
 
 
 @pytest.fixture(scope="module")

@@ -12,6 +12,7 @@ FAR = 40.0  # metres: nobody further away than this matters
 ABSENT = 1000.0  # metres: how far away a player who is not in the frame counts as being
 GOAL_WIDTH = 7.32
 TOP_SPEED = 10.0  # m/s: anything faster is a fault in the tracking
+LURKING = 7.0  # metres past the edge of the view, within which a defender stands one time in four
 LOOK_AHEAD = 0.7  # seconds for which a player is taken to keep running
 
 type Measures = dict[str, np.ndarray]
@@ -32,24 +33,22 @@ def measure(moments: Moments, slots: np.ndarray | None = None) -> Measures:
     mate, defenders = wanted(team), _group(points(frames.defenders))
     outfield = np.where(_group(frames.defender_keeper), np.nan, defenders)
     goal, touchline = moments.pitch[:, :1] / 2, moments.pitch[:, 1:] / 2
+    place = mate[..., None].view(float)
+    unseen = spatial.to_edge(place, frames.view[:, None], moments.pitch[:, None]) + LURKING
 
     found = (
         _place(ball, mate, goal, touchline)
-        | _marking(ball, mate, defenders)
+        | _marking(ball, mate, defenders, unseen)
         | _lane(ball, mate, defenders)
         | _defence(ball, mate, outfield, goal)
         | _attack(ball, mate, _group(team))
     )
-    edge = spatial.to_edge(
-        mate[..., None].view(float), frames.view[:, None], moments.pitch[:, None]
-    )
-    found["room"] = np.minimum(found["space"], edge)  # anybody may be just out of view
     if in_frame(frames.attacker_velocity).any():
         runs = _velocity(frames.attacker_velocity, frames.attackers)
         chase = _group(_velocity(frames.defender_velocity, frames.defenders))
         carry = (runs * moments.is_carrier).sum(axis=1, keepdims=True)
         found |= _running(ball, mate, carry, wanted(runs), goal)
-        found |= _chasing(ball, mate, defenders, carry, wanted(runs), chase)
+        found |= _chasing(ball, mate, defenders, carry, wanted(runs), chase, unseen)
     return {name: np.broadcast_to(values, mate.shape) for name, values in found.items()}
 
 
@@ -73,16 +72,18 @@ def _place(ball: np.ndarray, mate: np.ndarray, goal: np.ndarray, side: np.ndarra
     }
 
 
-def _marking(ball: np.ndarray, mate: np.ndarray, defenders: np.ndarray) -> Measures:
-    """How closely the carrier and the teammate are guarded."""
+def _marking(
+    ball: np.ndarray, mate: np.ndarray, defenders: np.ndarray, unseen: np.ndarray
+) -> Measures:
+    """How closely the carrier and the teammate are guarded, counting one `unseen` marker."""
     from_ball, from_mate = _apart(defenders, ball), _apart(defenders, mate)
-    space, close = _least(from_mate), np.exp(-from_mate / 5)
+    space, close = np.minimum(_least(from_mate), unseen), np.exp(-from_mate / 5)
     return {
         "carrier_space": _least(from_ball),
         "carrier_crowding": np.exp(-from_ball / 5).sum(axis=0),
         "space": space,
         "space_per_metre": space / (abs(mate - ball) + 5),
-        "crowding": close.sum(axis=0),
+        "crowding": close.sum(axis=0) + np.exp(-unseen / 5),
         "marker_behind": _mean(np.nan_to_num(defenders.real), close**2) - mate.real,
     }
 
@@ -168,11 +169,12 @@ def _chasing(
     carry: np.ndarray,
     run: np.ndarray,
     chase: np.ndarray,
+    unseen: np.ndarray,
 ) -> Measures:
     """Which way the defenders are going, and the cover once everybody has run on."""
     present = np.isfinite(defenders)
     later = (ball + carry * 0.2, mate + run * LOOK_AHEAD, defenders + chase * LOOK_AHEAD)
-    cover = _marking(*later) | _lane(*later)
+    cover = _marking(*later, unseen) | _lane(*later)
     return {
         "retreat": _mean(chase.real, present),
         "defence_speed": _mean(abs(chase), present),
