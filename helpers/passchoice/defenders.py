@@ -1,24 +1,25 @@
 """Who shuts the best option? Credit from a model's verdict with and without each defender.
 
-Nobody moves to cover for the defender who is taken away, so the credit describes where he stood.
-It is not what would happen if he did not play.
+Nobody moves to cover for the defender who is taken away, so the credit describes where they stood.
+It is not what would happen if they did not play.
 """
-
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import expit
 
 from passchoice import spatial
 from passchoice.columns import modelled
 from passchoice.data.dataset import Data, Dataset, open_dataset
 from passchoice.errors import DataError, TooLittleData
-from passchoice.models.design import read_predictors, require
+from passchoice.models.design import or_default, read_predictors, require
 from passchoice.models.glm import GLM_PREDICTORS, fit_glm
 from passchoice.models.regression import Regression
-from passchoice.models.scoring import Z_95
-from passchoice.ratings import ROLE_OF
+from passchoice.models.scoring import FEWEST_CLUSTERS, Z_95
+from passchoice.ratings import role_of
+from passchoice.ratings.compare import PASS, groups
+from passchoice.ratings.intervals import around, averaging
 from passchoice.settings import Settings
 from passchoice.shrinkage import shrink
 
@@ -30,6 +31,7 @@ MARKING = {
 }
 LANE = {"lane_defenders": "lane_defenders", "lane_defender_distance": "lane_defender_distance"}
 PARTS = ["marking", "lane", "credit"]
+LEAST_SEEN = 0.1  # of a group's luck; below it, the group is being compared with itself
 
 
 def defender_credits(
@@ -40,7 +42,7 @@ def defender_credits(
 ) -> pd.DataFrame:
     """One row an opportunity: a modelled pass, and a defender who was placed to shut it.
 
-    He is the nearest to the best option or within 5 m of it, or the nearest to its lane or in it.
+    That is the nearest to the best option or its lane, or any within 5 m of it or in the lane.
     Taking any other defender away would change none of the best option's predictors.
 
     Args:
@@ -50,12 +52,14 @@ def defender_credits(
         fit: A GLM of `suboptimal`; by default one on `PREDICTORS`, fitted to `passes`.
 
     Returns:
-        `match_id`, `event_id`, the defender's `player_id`, and his `credit`: how much less likely
-        the best option is to be picked with him than without him. `marking` and `lane` sum to it.
+        `match_id`, `event_id`, the defender's `player_id`, and the `credit`: how much less likely
+        the best option is to be picked with that defender than without. `marking` and `lane` sum to
+        it. A defender without a name has a negative id, which means nothing at the next pass.
     """
     rows = modelled(passes)
-    fit = fit or fit_glm(rows, PREDICTORS)
-    return _credits(open_dataset(data), rows, settings or Settings(), fit)[0]
+    fit = fit or fit_glm(rows, or_default(rows, None, PREDICTORS))
+    earned = _credits(open_dataset(data), rows, settings or Settings(), fit)[0]
+    return earned.drop(columns=["team", "kind"])
 
 
 def rate_defenders(
@@ -65,56 +69,77 @@ def rate_defenders(
     fit: Regression | None = None,
     by: str = "player_id",
 ) -> pd.DataFrame:
-    """Average the `defender_credits` per opportunity, and compare each defender with his role.
+    """Average the `defender_credits` per opportunity, and compare like with like.
 
-    Arguments as for `defender_credits`. `by` is "player_id", "role" or "team".
+    Arguments as for `defender_credits`. `by` is "player_id", "role" or "team"; only "team" if the
+    source does not name the defenders.
 
     Returns:
         One row a group: `passes`, its number of opportunities, and `matches`; mean `marking`,
-        `lane` and `credit`, the last between `credit_low` and `credit_high`; and `above_role`, the
-        credit less that of everyone in the same role, with its `se`, `low`, `high` and shrunken
-        value. The intervals allow for luck and for the error in the model's coefficients. A player
-        also has his `player_name`, and the `team` and `role` in which he had most opportunities.
+        `lane` and `credit`, the last between `credit_low` and `credit_high`, which allow for luck
+        and for the error in the model's coefficients. `above_role` is the credit less what is usual
+        for the same position in the same situations, with its `se`, `low`, `high` and shrunken
+        value. Those are blank for a group that has nobody to be compared with, such as a whole
+        role. A player also has a `player_name`, and the `team` and `role` of most opportunities.
     """
     if by not in ("player_id", "role", "team"):
         raise DataError(f'Defenders are rated by "player_id", "role" or "team", not {by!r}.')
     dataset, rows = open_dataset(data), modelled(passes)
-    fit = fit or fit_glm(rows, PREDICTORS)
-    spells, slopes = _spells(dataset, rows, settings or Settings(), fit)
+    if by != "team" and not dataset.has_names:
+        raise TooLittleData(
+            "This data does not say who the defenders are: only teams can be rated."
+        )
+    fit = fit or fit_glm(rows, or_default(rows, None, PREDICTORS))
+    earned, slopes, situation = _credits(dataset, rows, settings or Settings(), fit)
+    named = dataset.players[["match_id", "player_id", "player_name", "position"]]
+    earned = earned.merge(named, how="left").fillna({"position": "Unknown"})
+    earned["role"] = role_of(earned).fillna("Unknown")
 
-    # What an average player of the same role would have gathered from as many opportunities.
-    roles = spells.groupby("role")[["passes", "credit", "squares", *slopes]].transform("sum")
-    usual = roles.div(roles["passes"], axis=0).mul(spells["passes"], axis=0)
-    usual["scatter"] = usual["squares"] - usual["credit"] ** 2 / usual["passes"]
-    groups = spells.groupby(by)
-    total, peers = groups[["passes", *PARTS, "squares", *slopes]].sum(), usual.groupby(spells[by])
-    count = total["passes"]
-    own, peers = total.div(count, axis=0), peers.sum().div(count, axis=0)
+    table, group = groups(earned, [by])
+    if by == "player_id":
+        table = table[["player_name"]].join([_usual(earned), table.drop(columns="player_name")])
+    mean = averaging(group, len(table))
+    table[PARTS] = mean @ earned[PARTS].to_numpy()
 
     # Most credits are small and a few are large, so a short record understates its own variance.
-    variance = np.maximum(own["squares"] - own["credit"] ** 2, peers["scatter"])
-    luck = _clumping(spells, by, variance) * variance / count
-    credit_se = np.sqrt(luck + _model_variance(own[slopes], fit))
-    se = np.sqrt(luck + _model_variance(own[slopes] - peers[slopes], fit)).clip(lower=1e-9)
-    above = own["credit"] - peers["credit"]
-    table = own[PARTS].assign(
-        credit_low=own["credit"] - Z_95 * credit_se,
-        credit_high=own["credit"] + Z_95 * credit_se,
-        above_role=above,
-        se=se,
-        low=above - Z_95 * se,
-        high=above + Z_95 * se,
-    )
-    about = pd.DataFrame({"passes": count, "matches": groups["match_id"].nunique()})
-    if by == "player_id":
-        about = _usual(spells, ["player_name", "team", "role"]).join(about)
-    return about.join(table).join(shrink(above, se, 0))
+    credit, matches = earned["credit"], earned["match_id"]
+    noise = credit.groupby(earned["kind"]).transform("var").fillna(0)
+    noise += (credit.groupby(earned["kind"]).transform("mean") - (mean @ credit)[group]) ** 2
+    luck = _clumping(credit, noise, group, matches) * (mean**2 @ noise)
+    moved = mean @ slopes  # the delta method passes on the coefficients' errors
+    margin = Z_95 * np.sqrt(luck + np.sum(moved @ fit.engine.solution.covariance * moved, axis=1))
+    table = table.assign(credit_low=table["credit"] - margin, credit_high=table["credit"] + margin)
+
+    above, se = _against_peers(earned, situation, group, mean)
+    gain = around(pd.Series(above, table.index), se).rename(columns={"value": "above_role"})
+    return table.join([gain, shrink(gain["above_role"], gain["se"], 0)])
+
+
+def _against_peers(
+    earned: pd.DataFrame, situation: np.ndarray, group: np.ndarray, mean: sparse.csr_array
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each group's credit beyond a regression on position and situation, and its standard error.
+
+    A role is too wide a class: formation alone sets a lone holding midfielder apart from one of a
+    pair, by more than luck does.
+    """
+    position = earned["position"].str.replace("^[LR]", "side ", regex=True)
+    X = np.hstack([pd.get_dummies(position, dtype=float), situation])
+    inverse, credit = np.linalg.pinv(X.T @ X, 1e-10, hermitian=True), earned["credit"]
+    beyond = credit - X @ (inverse @ (credit.to_numpy() @ X))
+    spare = max(len(X) - np.linalg.matrix_rank(inverse, hermitian=True), 1)
+    noise = (beyond**2).groupby(earned["kind"]).transform("mean") * len(X) / spare
+    # A group is part of what it is compared with, which hides some of its luck.
+    own = mean @ X
+    seen = 1 - np.bincount(group) * np.sum(own @ inverse * own, axis=1)
+    luck = _clumping(beyond, noise, group, earned["match_id"]) * (mean**2 @ noise)
+    return mean @ beyond, np.sqrt(luck * np.where(seen > LEAST_SEEN, seen, np.nan))
 
 
 def _credits(
     dataset: Dataset, rows: pd.DataFrame, settings: Settings, fit: Regression
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """The credits, and how each would move with each of the model's coefficients."""
+) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The credits, how each would move with the model's coefficients, and each `_situation`."""
     if not isinstance(fit, Regression) or fit.spline or fit.groups:
         raise DataError("Defenders' credit needs a GLM: make `fit` with `fit_glm`.")
     require(rows, ["match_id", "event_id", "carrier_x", "carrier_y", "best_x", "best_y", *LANE])
@@ -150,48 +175,46 @@ def _credits(
     )
     # Which is taken away first changes the split a little, so average the two orders.
     marking = (there - unmarked + unscreened - gone) / 2
-    earned = rows[["match_id", "event_id"]].iloc[at].reset_index(drop=True)
+    earned = rows[PASS].iloc[at].reset_index(drop=True)
     earned = earned.assign(
         player_id=dataset.frames.defender_ids[located[at], slot],
         marking=marking,
         lane=there - gone - marking,
         credit=there - gone,
+        team=dataset.passes["opponent"].array[located[at]],
+        kind=2 * marker[at, slot] + (screen | in_lane)[at, slot],
     )
-    return earned, X * (there * (1 - there))[:, None] - X_gone * (gone * (1 - gone))[:, None]
+    slopes = X * (there * (1 - there))[:, None] - X_gone * (gone * (1 - gone))[:, None]
+    return earned, slopes, _situation(earned["kind"], opened, carrier[at], best[at])
 
 
-def _spells(
-    dataset: Dataset, rows: pd.DataFrame, settings: Settings, fit: Regression
-) -> tuple[pd.DataFrame, list[str]]:
-    """One row for each defender in each match, with his totals; and the slopes' column names."""
-    earned, slopes = _credits(dataset, rows, settings, fit)
-    keys, names = ["match_id", "player_id"], [f"slope {term}" for term in fit.terms]
-    totals = pd.DataFrame(slopes, columns=names).join(earned[[*keys, *PARTS]])
-    totals = totals.assign(passes=1, squares=earned["credit"] ** 2).groupby(keys).sum()
-    spells = totals.reset_index().merge(dataset.players, on=keys)
-    return spells.assign(role=spells["position"].map(ROLE_OF).fillna("Unknown")), names
+def _situation(
+    kind: pd.Series, opened: dict[str, np.ndarray], carrier: np.ndarray, best: np.ndarray
+) -> np.ndarray:
+    """Terms for what an opportunity offers: its kind, its place, and the cover from teammates."""
+    space, clearance = (np.log1p(opened[f"{to}defender_distance"]) for to in ("", "lane_"))
+    kinds = pd.get_dummies(kind, dtype=float).to_numpy().T
+    cover = [space**2, clearance**2, space * clearance]
+    cover += [opened["defenders_within_5m"], opened["lane_defenders"]]
+    (x, y), (from_x, from_y) = (np.array([at[:, 0], abs(at[:, 1])]) / 30 for at in (best, carrier))
+    place = [x, y, x**2, y**2, x * y, from_x, from_y, np.log1p(opened["distance"])]
+    terms = [*kinds, *(kinds * space), *(kinds * clearance), *cover, *place]
+    return np.nan_to_num(np.transpose(terms))
 
 
-def _clumping(spells: pd.DataFrame, by: str, variance: pd.Series) -> float:
+def _clumping(values: pd.Series, noise: pd.Series, group: np.ndarray, match: pd.Series) -> float:
     """How many times more a group varies from match to match than independent passes would."""
-    matches = spells.groupby([by, "match_id"])[["passes", "credit"]].sum()
-    overall = matches.groupby(by).transform("sum")
-    gaps = matches["credit"] / matches["passes"] - overall["credit"] / overall["passes"]
-    seen = (matches["passes"] * gaps**2).sum()
-    expected = ((matches.groupby(by).size() - 1) * variance).sum()
-    return max(seen / expected, 1.0) if expected > 0 else 1.0
+    gaps = (values - values.groupby(group).transform("mean")).groupby([group, match]).sum()
+    spare = len(gaps) - group.max() - 1
+    if spare < FEWEST_CLUSTERS:
+        return 1.0
+    return max((gaps**2 / noise.groupby([group, match]).sum()).sum() / spare, 1.0)
 
 
-def _model_variance(slopes: pd.DataFrame, fit: Regression) -> np.ndarray:
-    """The variance that the coefficients' errors pass on (the delta method)."""
-    rows = slopes.to_numpy()
-    return np.sum(rows @ fit.engine.solution.covariance * rows, axis=1)
-
-
-def _usual(spells: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    """For each player, the value of each column under which he had the most opportunities."""
+def _usual(earned: pd.DataFrame) -> pd.DataFrame:
+    """The team and the role in which each player had the most opportunities."""
     columns = {}
-    for name in names:
-        faced = spells.groupby(["player_id", name], as_index=False)["passes"].sum()
-        columns[name] = faced.sort_values("passes", kind="stable").groupby("player_id")[name].last()
+    for name in ("team", "role"):
+        faced = earned.groupby(["player_id", name], as_index=False).size()
+        columns[name] = faced.sort_values("size", kind="stable").groupby("player_id")[name].last()
     return pd.DataFrame(columns)

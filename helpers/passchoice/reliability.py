@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from passchoice.errors import PassChoiceError
 from passchoice.models.design import require
 from passchoice.models.scoring import Z_95, Estimate
+from passchoice.ratings.intervals import around, clustered_margin
 from passchoice.ratings.measures import EXPECTED, numbers, observed, outcome_of, rated_rows
 from passchoice.shrinkage import true_spread
 
@@ -80,25 +80,15 @@ def passes_needed(ratings: pd.DataFrame, reliability: float = 0.5) -> Estimate:
 def clustered_mean(values: pd.Series, by: pd.Series, unit: pd.Series) -> pd.DataFrame:
     """Average `values` in each group, with an interval that counts players or matches, not passes.
 
-    Passes by one player, or in one match, resemble each other. Each `unit` is therefore left out
-    in turn (the jackknife), and the interval reflects how far that moves the mean. It is never
-    narrower than if passes were independent, and is missing for a group with one unit.
+    Passes by one player, or in one match, resemble each other, so the interval comes from how much
+    the `unit`s differ. It is missing for a group with one unit. For gains against an expectation
+    that was fitted to the same passes, it is a little too wide: use `rate(..., unit=)`.
 
     Returns:
         One row a group: `passes`, `units`, `value`, `low`, `high` and `se`.
     """
-    cells = values.groupby([by, unit], observed=True).agg(["sum", "size"])
-    totals = cells.groupby(level=0, observed=True).transform("sum")
-    rest = totals - cells
-    moved = rest["sum"] / rest["size"].where(rest["size"] > 0) - totals["sum"] / totals["size"]
-    parts = pd.DataFrame({"moved": moved**2, "share": (cells["size"] / totals["size"]) ** 2})
-    groups = parts.groupby(level=0, observed=True)
-    units, sums = groups.size(), groups.sum(min_count=1)
-
-    table = values.groupby(by, observed=True).agg(passes="size", value="mean", se="sem")
-    jackknife = np.sqrt(sums["moved"] * (units - 1) / units)
-    # A few busy units count as fewer than their number.
-    freedom = (1 / sums["share"] - 1).clip(lower=1)
-    margin = np.maximum(stdtrit(freedom, 0.975) * jackknife, Z_95 * table["se"])
-    table = table.assign(units=units, low=table["value"] - margin, high=table["value"] + margin)
-    return table.assign(se=margin / Z_95)[["passes", "units", "value", "low", "high", "se"]]
+    table = values.groupby(by, observed=True).agg(passes="size", value="mean")
+    spread = clustered_margin(values, by, unit)
+    return table[["passes"]].join(
+        [spread["units"], around(table["value"], spread["margin"] / Z_95)]
+    )

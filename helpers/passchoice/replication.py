@@ -23,9 +23,8 @@ from passchoice.models.scoring import Z_95, paired_difference, score_interval, s
 from passchoice.models.validation import MODELS, default_predictors, held_out
 from passchoice.passes import load_passes
 from passchoice.paths import PACKAGE, replacing
-from passchoice.ratings import role_of, with_expected
+from passchoice.ratings import rate, with_expected
 from passchoice.ratings.intervals import wilson
-from passchoice.reliability import clustered_mean, gains
 from passchoice.settings import DEFINITIONS, Settings
 
 SAVED = PACKAGE / "replication.json"
@@ -197,8 +196,8 @@ def _scores_with_choice(passes: pd.DataFrame) -> Iterator[Row]:
 
 def _roles(passes: pd.DataFrame) -> Iterator[Row]:
     for topic, model in {"role": "xgboost", "role_given_choice": "choice"}.items():
-        gain = gains(with_expected(passes, model))
-        roles = clustered_mean(gain, by=role_of(passes), unit=passes["player_id"])
+        roles = rate(with_expected(passes, model), "role", unit="player_id")
+        roles = roles.rename(columns={"above_expected": "value"})
         roles = roles.filter(ROLES, axis="index").dropna()
         for name, row in roles.iterrows():
             yield topic, str(name), int(row["passes"]), *row[["value", "low", "high"]]

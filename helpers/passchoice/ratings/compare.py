@@ -7,8 +7,9 @@ import pandas as pd
 
 from passchoice.errors import DataError, PassChoiceError
 from passchoice.models.design import require
+from passchoice.models.scoring import Z_95
 from passchoice.ratings.expectation import expected_for
-from passchoice.ratings.intervals import Luck, around, averaging, wilson
+from passchoice.ratings.intervals import Luck, around, averaging, clustered_margin, wilson
 from passchoice.ratings.measures import Chance, rated_rows, starting_point
 from passchoice.ratings.roles import role_of
 from passchoice.settings import Settings
@@ -22,6 +23,7 @@ def rate(
     by: str | Sequence[str] = "player_id",
     league: pd.DataFrame | None = None,
     measure: str = "best",
+    unit: str | None = None,
 ) -> pd.DataFrame:
     """Compare what each player, team or other group did with what its situations predict.
 
@@ -35,6 +37,9 @@ def rate(
         measure: Higher is better in each. "best" is the rate of picking the best option, over the
             modelled passes. "decision" is minus `value_lost`, in goals a pass, and "execution" is
             completions beyond xPass, each over every pass that has it.
+        unit: By default an interval asks whether these passes beat luck. To ask whether other
+            players in the same role would do likewise, give "player_id". The interval then counts
+            players, not passes, and is missing for a group that has only one.
 
     Returns:
         One row a group: its `passes`; the `observed` and `expected` means of the measure;
@@ -45,21 +50,32 @@ def rate(
     """
     keys = [by] if isinstance(by, str) else list(by)
     pool = expected_for(with_keys(passes if league is None else league, keys), measure, keys)
+    require(pool, [unit] if unit else [])
     luck = Luck.of(pool, measure)
-    ratings = peers = compare(luck, keys)
+    ratings = peers = compare(luck, keys, unit)
     if league is not None:
-        ratings = compare(luck, keys, picked(rated_rows(passes, measure), pool))
+        ratings = compare(luck, keys, unit, picked(rated_rows(passes, measure), pool))
     spreads = plausible_spreads(peers["above_expected"], peers["se"], centre=0)
     return ratings.join(shrink(ratings["above_expected"], ratings["se"], 0, spreads))
 
 
-def compare(luck: Luck, keys: list[str], among: np.ndarray | None = None) -> pd.DataFrame:
+def compare(
+    luck: Luck, keys: list[str], unit: str | None, among: np.ndarray | None = None
+) -> pd.DataFrame:
     """Return the raw ratings of each group, from all the passes or those `among` them."""
     table, group = groups(luck.rows, keys, among)
     mean = averaging(group, len(table), among)
     table = table.assign(observed=mean @ luck.observed, expected=mean @ luck.expected)
     gain = around(table["observed"] - table["expected"], luck.se(mean))
-    if isinstance(start := starting_point(luck.rows, luck.measure), Chance):
+    if unit:
+        gains, units = pd.Series(luck.gains), pd.Series(luck.rows[unit].array)
+        margin = clustered_margin(gains, pd.Series(group), units)["margin"].reindex(
+            range(len(table))
+        )
+        # The expectation's share in the luck is taken to be the same for units as for passes.
+        share = gain["se"] / np.sqrt(mean**2 @ luck.variance)
+        gain = around(gain["value"], share * margin.to_numpy() / Z_95)
+    elif isinstance(start := starting_point(luck.rows, luck.measure), Chance):
         share, chance = (table[name] + mean @ start.par for name in ("observed", "expected"))
         count = (chance * (1 - chance)).clip(lower=0.001) / gain["se"] ** 2
         gain["low"], gain["high"] = (end - chance for end in wilson(share.clip(0, 1), count))
@@ -112,5 +128,7 @@ def ranked(ratings: pd.DataFrame, settings: Settings | None = None) -> pd.DataFr
     floor = settings or Settings()
     require(ratings, ["passes", "matches", "shrunk"])
     enough = (ratings["passes"] >= floor.min_passes) & (ratings["matches"] >= floor.min_matches)
-    table = ratings[enough].sort_values("shrunk", ascending=False, kind="stable")
+    table = ratings[enough & ratings["shrunk"].notna()].sort_values(
+        "shrunk", ascending=False, kind="stable"
+    )
     return table.assign(rank=table["shrunk"].rank(ascending=False, method="min").astype(int))

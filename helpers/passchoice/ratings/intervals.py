@@ -6,13 +6,15 @@ learnt. The two partly cancel for a group that fills much of the data, such as a
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import stdtrit
 
 from passchoice.models.scoring import Z_95
-from passchoice.ratings.expectation import regression_behind
+from passchoice.ratings.expectation import Expectation, regression_behind
 from passchoice.ratings.measures import EXPECTED, Loss, numbers, observed, starting_point
 
 
@@ -36,12 +38,36 @@ def averaging(group: np.ndarray, count: int, among: np.ndarray | None = None) ->
     return sparse.csr_array((share, (group[at], at)), shape=(count, len(group)))
 
 
+def clustered_margin(values: pd.Series, by: pd.Series, unit: pd.Series) -> pd.DataFrame:
+    """Return each group's number of `units`, and the 95% `margin` of its mean if they were others.
+
+    The variance comes from how the units' totals scatter, corrected for the pull of each on the
+    mean, and a few busy units count as fewer than their number (Bell and McCaffrey, 2002).
+    """
+    gaps = values - values.groupby(by, observed=True).transform("mean")
+    cells = gaps.groupby([by, unit], observed=True).agg(["sum", "size"])
+    count = cells["size"].groupby(level=0, observed=True).transform("sum")
+    share = cells["size"] / count
+    rest = (1 - share).where(share < 1)
+    parts = {
+        "variance": (cells["sum"] / count) ** 2 / rest,
+        "own": share**2,
+        "cross": share**2 / rest,
+        "double": (share**2 / rest) ** 2,
+    }
+    groups = pd.DataFrame(parts).groupby(level=0, observed=True)
+    sums = groups.sum(min_count=1)
+    freedom = 1 / (sums["own"] + sums["cross"] ** 2 - sums["double"])
+    margin = stdtrit(freedom, 0.975) * np.sqrt(sums["variance"])
+    return pd.DataFrame({"units": groups.size(), "margin": margin})
+
+
 @dataclass(frozen=True)
 class Luck:
     """The gains of some passes that have their expectation, and what chance alone would do."""
 
     rows: pd.DataFrame
-    measure: str
+    measure: str | None  # None for plain values, from which nothing was expected
     observed: np.ndarray
     expected: np.ndarray
     variance: np.ndarray
@@ -61,6 +87,11 @@ class Luck:
         """Each pass's score minus its expectation."""
         return self.observed - self.expected
 
+    @cached_property
+    def fit(self) -> Expectation | None:
+        """The regression that gave the expectation, if these are the passes that it learnt from."""
+        return regression_behind(self.rows, self.measure) if self.measure else None
+
     def se(self, weights: sparse.csr_array, common: np.ndarray | None = None) -> np.ndarray:
         """Return the standard error of each row of `(weights - common) @ gains`."""
         common = np.zeros(weights.shape[1]) if common is None else common
@@ -70,7 +101,7 @@ class Luck:
 
         noise = self.variance
         total = weights**2 @ noise - 2 * weights @ (common * noise) + common**2 @ noise
-        if fit := regression_behind(self.rows, self.measure):
+        if fit := self.fit:
             slope = fit.start.slope(self.expected)
             pull = slope / fit.start.variance(self.expected)
             folds = [np.flatnonzero(fit.fold == k) for k in np.unique(fit.fold)]
