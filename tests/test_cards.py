@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from rating_tables import choices
@@ -51,6 +52,23 @@ def test_a_player_who_changed_club_and_role_has_one_row():
     assert table["team"].tolist() == ["Boro / Alder", "Alder"]
     assert table["role"].tolist() == ["Attacking midfielder", "Centre-back"]
     assert table["ranked"].tolist() == [True, False]
+
+
+def test_matches_played_count_those_without_a_modelled_pass():
+    passes = PASSES.assign(match_id=[1, 1, 1, 1, 1, 2, 1])
+    row = cards.player_table(passes, pc.rate(passes)).loc[1]
+    assert (row["played"], row["matches"]) == (2, 1)
+    assert np.isnan(row["decision"]) and np.isnan(row["pressure_gap"])
+
+
+def test_a_clubs_cards_show_the_leagues_further_ratings():
+    league = pc.load_passes("sample")
+    kept = pc.load_passes("sample", pc.Settings(keep_overreach=True))
+    club = league["team"] == league["team"].iloc[0]
+    table = cards.player_table(kept[club], pc.rate(league[club], league=league), league=league)
+    expected = {name: pc.rate(league, measure=name) for name in ("decision", "execution")}
+    for name, ratings in (expected | {"pressure_gap": pc.pressure_gap(league)}).items():
+        np.testing.assert_allclose(table[name], ratings["shrunk"][table.index])
 
 
 def test_without_overreach_the_best_share_is_the_observed_rate():

@@ -9,7 +9,7 @@ from tiny_match import TinyMatch, a_pass
 import passchoice as pc
 from passchoice.defenders import PREDICTORS, defender_credits, rate_defenders
 from passchoice.ratings import ranked
-from passchoice.simulate import Effects, read_truth, simulate
+from passchoice.simulate import read_truth
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +50,8 @@ def test_credit_by_hand(tmp_path, fit):
     table = rate_defenders(folder, rows, fit=fit)
     assert table["passes"].tolist() == [3, 3]
     assert table["credit"].tolist() == pytest.approx(earned["credit"].tolist())
-    # Both are centre-backs, so each is compared with their average.
-    assert table.loc[11, "above_role"] == pytest.approx((unmarked - unscreened) / 2)
+    # Neither has anybody else in such a situation to be compared with.
+    assert table[["low", "high", "shrunk"]].isna().all(axis=None)
 
 
 def test_agrees_with_rebuilding_the_table_without_each_defender(dataset, fit):
@@ -91,12 +91,18 @@ def test_few_intervals_exclude_nought_when_names_are_dealt_at_random(dataset, pa
     assert ((table["shrunk_low"] > 0) | (table["shrunk_high"] < 0)).mean() < 0.02
 
 
-def test_nobody_stands_out_in_a_league_of_equal_markers(tmp_path):
-    league = simulate(tmp_path, matches=6, seed=5, effects=Effects().without_people())
-    table = rate_defenders(league, pc.load_passes(league))
-    # Formations still differ, so a little over 5% of raw intervals may exclude nought.
-    assert ((table["low"] > 0) | (table["high"] < 0)).mean() < 0.15
-    assert ((table["shrunk_low"] > 0) | (table["shrunk_high"] < 0)).mean() < 0.05
+def test_defenders_without_names_still_rate_their_teams(dataset, passes, fit):
+    ids = np.broadcast_to(-2 - np.arange(11), dataset.frames.defender_ids.shape)
+    unnamed = dataclasses.replace(
+        dataset,
+        frames=dataclasses.replace(dataset.frames, defender_ids=ids),
+        matches=dataset.matches.assign(has_names=False),
+    )
+    ours, named = (rate_defenders(data, passes, fit=fit, by="team") for data in (unnamed, dataset))
+    pd.testing.assert_series_equal(ours["credit"], named["credit"])
+    assert ours["above_role"].corr(named["above_role"]) > 0.9
+    with pytest.raises(pc.TooLittleData, match="only teams"):
+        rate_defenders(unnamed, passes, fit=fit)
 
 
 def test_intervals_cover_nought_when_defenders_do_not_affect_the_choice(dataset, passes):

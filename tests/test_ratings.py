@@ -8,6 +8,7 @@ from rating_tables import choices, misses
 from statsmodels.stats.proportion import proportion_confint
 
 import passchoice as pc
+from passchoice.columns import PREDICTORS
 from passchoice.export import write_table
 from passchoice.ratings import ROLE_OF, describe_focus, focus, ranked, role_of
 from passchoice.simulate import read_truth
@@ -219,3 +220,42 @@ def test_dates_that_a_spreadsheet_rewrote_are_not_guessed_at():
 def test_the_focus_in_words():
     assert describe_focus() == ""
     assert describe_focus("Boro", "2023-03-01") == "by Boro on or after 2023-03-01"
+
+
+@pytest.mark.parametrize("model", [None, "choice", "glm"])
+@pytest.mark.parametrize("by", ["pressure", "position_group", "slow"])
+def test_a_column_that_the_expectation_knows_gets_the_real_comparison(by, model):
+    table = planted_passes(6000, player_sd=0)
+    table["slow"] = table["duration"] > 2
+    marked = table[by].isin([True, "forward"])
+    chance = np.where(marked, 0.7, 0.4)
+    table["suboptimal"] = np.random.default_rng(0).random(len(table)) < chance
+    ratings = pc.rate(pc.with_expected(table, model) if model else table, by)["above_expected"]
+    assert ratings.max() - ratings.min() == pytest.approx(0.3, abs=0.07)
+
+
+def test_the_real_matches_are_fair_to_any_number_of_options(real_data):
+    passes = pc.load_passes(real_data)
+    passes["count"] = passes["realistic_options"].clip(upper=3)
+    assert pc.rate(passes, "count")["above_expected"].abs().max() < 0.05
+    assert pc.rate(pc.with_expected(passes, "xgboost"), "count").loc[1, "above_expected"] > 0.3
+
+
+def test_a_verdict_or_flag_stored_as_a_category_changes_nothing():
+    table = planted_passes(600)
+    stored = table.astype({"suboptimal": "category", "pressing": "category"})
+    pd.testing.assert_frame_equal(pc.rate(stored), pc.rate(table))
+    pd.testing.assert_frame_equal(pc.fit_glm(stored).coefficients, pc.fit_glm(table).coefficients)
+
+
+def test_a_predictor_that_the_source_lacks_is_left_out_and_ids_may_be_text():
+    table = planted_passes(600, matches=3)
+    lacking = ["duration", "pressing", "game_state"]
+    other = table.assign(**dict.fromkeys(lacking)).astype({"player_id": str, "match_id": str})
+    rated = pc.rate(table.drop(columns=lacking))
+    np.testing.assert_allclose(pc.rate(other), rated)
+    kept = [name for name in PREDICTORS if name not in lacking]
+    models = ["GAMM", "XGBoost"]
+    pd.testing.assert_frame_equal(
+        pc.cross_validate(other, models), pc.cross_validate(table, models, predictors=kept)
+    )

@@ -78,7 +78,7 @@ def defender_intervals(dataset, passes):
 
 
 def one_league(folder, seed):
-    """One row for each kind of interval and size of data: how many were given, and how many held."""
+    """For each kind of interval and size of data, how many were given and how many held."""
     if not (folder / "truth.json").exists():
         simulate(folder, 30, seed, Effects().without_people())
     dataset, rng = pc.open_dataset(folder, jobs=1), np.random.default_rng(seed)
@@ -103,6 +103,7 @@ def summary(counts):
     coverage = table.pop("held") / table["intervals"]
     gaps = leagues["held"] - leagues["intervals"] * coverage
     scatter = gaps.groupby(["kind", "matches"]).std() * np.sqrt(kinds.size())
+    scatter = np.maximum(scatter, np.sqrt(table["intervals"] * 0.95 * 0.05))
     return table.assign(coverage=coverage, margin=1.96 * scatter / table["intervals"])
 
 
