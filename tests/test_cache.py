@@ -1,3 +1,4 @@
+import dataclasses
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import pytest
 from tiny_match import TinyMatch
 
 import passchoice as pc
-from passchoice import cache
+from passchoice import cache, keys, passes
 from passchoice.data import reading
 from passchoice.models import boosting
 from passchoice.paths import replacing
@@ -23,14 +24,14 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def match(tmp_path, monkeypatch):
     """A match that has been read once, with a count of the times that its files are read."""
-    match, extract = TinyMatch(), reading.extract_match
+    match, extract = TinyMatch(), reading._read_one
     match.folder, match.reads = match.write(tmp_path / "data"), 0
 
     def counted(*arguments):
         match.reads += 1
         return extract(*arguments)
 
-    monkeypatch.setattr(reading, "extract_match", counted)
+    monkeypatch.setattr(reading, "_read_one", counted)
     match.passes = pc.load_passes(match.folder)
     return match
 
@@ -51,7 +52,7 @@ def test_an_edit_that_keeps_the_size_and_the_date_is_noticed(match):
 
 def test_changed_code_reads_again(match, monkeypatch, tmp_path):
     (tmp_path / "data" / "extract.py").write_text("# new")
-    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
+    monkeypatch.setattr(keys, "PACKAGE", tmp_path)
     monkeypatch.setattr(cache, "code_digest", cache.code_digest.__wrapped__)
     pc.load_passes(match.folder)
     (tmp_path / "data" / "extract.py").write_text("# newer")
@@ -145,6 +146,25 @@ def test_an_edit_in_a_running_notebook_fits_again(edit):
     assert len(calls) == 2
 
 
+def test_a_chapters_pass_table_is_made_once_and_stays_the_callers_own(match, monkeypatch):
+    made, concat = [], pd.concat
+    monkeypatch.setattr(pd, "concat", lambda *a, **k: made.append(1) or concat(*a, **k))
+    dataset = pc.open_dataset(match.folder)
+    cache.share_fits()
+    mine = pc.load_passes(dataset)
+    mine.loc[0, "ptr"] = 9
+    made.clear()
+    assert pc.load_passes(dataset).equals(match.passes) and not made
+    assert pc.load_passes(dataset, pc.Settings(lane_width=8)).lane_defenders[0] == 2
+    doubled = dataset.options.assign(xthreat=2 * dataset.options.xthreat)
+    assert (
+        pc.load_passes(dataclasses.replace(dataset, options=doubled)).ptr[0]
+        == 2 * match.passes.ptr[0]
+    )
+    monkeypatch.setattr(passes, "COLUMNS", ["ptr"])
+    assert list(pc.load_passes(dataset)) == ["ptr"]
+
+
 def test_a_users_own_function_is_never_remembered():
     scales = [1]
 
@@ -158,18 +178,18 @@ def test_a_users_own_function_is_never_remembered():
 
 
 def test_every_process_names_the_helpers_code_alike():
-    code = "from passchoice import cache; print(cache.digest(cache._as_loaded()))"
+    code = "from passchoice import keys; print(keys.digest(keys.as_loaded(*keys._parts())))"
     other = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert other.strip() == cache.digest(cache._as_loaded())
+    assert other.strip() == cache.digest(keys.as_loaded(*keys._parts()))
 
 
 def test_keys_see_subfolders_and_stored_models(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
+    monkeypatch.setattr(keys, "PACKAGE", tmp_path)
     (tmp_path / "values/fitted").mkdir(parents=True)
     seen = set()
     for name in ("fitted/threat.json", "fitted/threat.py", "fitted/threat.pyc"):
         (tmp_path / "values" / name).write_text("1")
-        seen.add(cache.code_digest.__wrapped__(*cache._parts()))
+        seen.add(cache.code_digest.__wrapped__(*keys._parts()))
     assert len(seen) == 2
 
 

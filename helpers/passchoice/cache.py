@@ -4,47 +4,27 @@ joblib.Memory will not do: it sees only a function's own source, and unpickles w
 """
 
 import functools
-import hashlib
-import inspect
 import os
 import pickle
-import re
 import stat
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
-from types import CodeType, FunctionType
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 from filelock import FileLock
 from isal.isal_zlib import crc32
 
-from passchoice.paths import PACKAGE, cache_folder, replacing
+from passchoice.keys import code_digest as code_digest
+from passchoice.keys import digest as digest
+from passchoice.keys import key_of
+from passchoice.paths import cache_folder, replacing
 
 MAX_FIT_BYTES = 1_000_000_000
-# No remembered result depends on these parts of the package.
-_NOT_IN_FITS = re.compile(r"_.*|(cache|chapter|cli|course|page|plots|reports|simulate)(\..*)?")
+MAX_HELD_BYTES = 60_000_000
 _sharing_fits = False
-
-
-def digest(*parts: object) -> str:
-    """A short name for some plain values."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
-
-
-@functools.cache
-def code_digest(*patterns: str) -> str:
-    """Changes whenever these files do, any file in these folders, or the main libraries."""
-    found = [path for pattern in patterns for path in PACKAGE.glob(pattern)]
-    files = sorted(file for path in found for file in (path, *path.rglob("*")) if file.is_file())
-    sources = [hashlib.sha256(f.read_bytes()).digest() for f in files if f.suffix != ".pyc"]
-    return digest(sources, np.__version__, pd.__version__, pa.__version__)
 
 
 def read(name: str, key: str) -> Any:
@@ -67,7 +47,8 @@ def write(name: str, key: str, value: object) -> None:
         path.unlink(missing_ok=True)  # or the new entry would take on its permissions
         with replacing(path) as draft:
             draft.touch(0o600)
-            draft.write_bytes(key.encode() + _checksum(payload) + payload)
+            with open(draft, "wb") as file:
+                file.writelines([key.encode(), _checksum(payload), payload])
 
 
 def _checksum(payload: bytes) -> bytes:
@@ -131,20 +112,13 @@ def remembered[**P, T](function: Callable[P, T]) -> Callable[P, T]:
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
-        if not _sharing_fits:
+        if not (key := _sharing_fits and key_of(function, *args, **kwargs)):
             return function(*args, **kwargs)
-        call = inspect.signature(function).bind(*args, **kwargs)
-        call.apply_defaults()
-        try:
-            parts = _content(call.arguments), _as_loaded(), _on_disk()
-        except _Unknowable:
-            return function(*args, **kwargs)
-        key = digest(function.__module__, function.__qualname__, *parts)
         name = f"fits/{key}"
-        with ExitStack() as held:
+        with ExitStack() as stack:
             # A chapter that wants what another is fitting waits for it.
             with suppress(OSError):
-                held.enter_context(FileLock(_private(f"{name}.lock"), mode=0o600))
+                stack.enter_context(FileLock(_private(f"{name}.lock"), mode=0o600))
             result = read(name, key)
             if result is None:
                 result = function(*args, **kwargs)
@@ -154,91 +128,17 @@ def remembered[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     return wrapper
 
 
-class _Unknowable(Exception):
-    """A user's own function is involved, which may read any of their variables."""
+def held[**P](function: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
+    """Like `remembered`, for tables that are quick to make but big: the last few stay in memory."""
+    tables: dict[str, pd.DataFrame] = {}
 
+    @functools.wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> pd.DataFrame:
+        if not (key := _sharing_fits and key_of(function, *args, **kwargs)):
+            return function(*args, **kwargs)
+        tables[key] = table = tables.pop(key) if key in tables else function(*args, **kwargs)
+        while sum(one.memory_usage().sum() for one in tables.values()) > MAX_HELD_BYTES:
+            del tables[next(iter(tables))]
+        return table.copy() if key in tables else table
 
-def _parts() -> list[str]:
-    return sorted(path.name for path in PACKAGE.iterdir() if not _NOT_IN_FITS.fullmatch(path.name))
-
-
-@functools.cache
-def _on_disk() -> list[str]:
-    versions = [code_digest(*_parts())]
-    for name in ("scipy", "scikit-learn", "statsmodels", "xgboost", "xgboost-cpu"):
-        with suppress(ImportError):
-            versions.append(version(name))
-    return versions
-
-
-@functools.cache
-def _modules() -> list[Any]:
-    files = [file for part in _parts() for file in (PACKAGE / part, *(PACKAGE / part).rglob("*"))]
-    paths = [f.relative_to(PACKAGE.parent).with_suffix("") for f in files if f.suffix == ".py"]
-    modules = []
-    for path in sorted(paths):
-        with suppress(ImportError):  # one that needs an optional library
-            modules.append(import_module(".".join(path.parts).removesuffix(".__init__")))
-    return modules
-
-
-def _as_loaded() -> list[object]:
-    """The helper's constants and functions as they are now, which a notebook may have changed."""
-    owners = _modules() + [
-        value
-        for module in _modules()
-        for value in vars(module).values()
-        if isinstance(value, type) and value.__module__ == module.__name__
-    ]
-    return [
-        (name, _content(value))
-        for owner in owners
-        for name, value in vars(owner).items()
-        if name.isupper() or isinstance(value, FunctionType)
-    ]
-
-
-def _content(value: Any) -> object:
-    """A value reduced to something small that is equal whenever the content is."""
-    match value:
-        case str() | int() | float() | None:
-            return value
-        case pd.Series():
-            return _content(value.to_frame())
-        case pd.DataFrame():
-            rows = pd.util.hash_pandas_object(value).to_numpy()
-            return list(value), [repr(kind) for kind in value.dtypes], _content(rows)
-        case Mapping():
-            return [(name, _content(item)) for name, item in value.items()]
-        case list() | tuple():
-            return [_content(item) for item in value]
-        case set() | frozenset():
-            return sorted(repr(_content(item)) for item in value)
-        case functools.partial():
-            return _content((value.func, value.args, value.keywords))
-        case FunctionType():
-            return _function(value)
-        case _ if hasattr(value, "cache_key"):
-            return value.cache_key
-    try:
-        return hashlib.sha256(pickle.dumps(value)).hexdigest()
-    except (pickle.PicklingError, TypeError) as error:
-        raise _Unknowable from error
-
-
-def _function(function: FunctionType) -> object:
-    home = str(function.__module__)
-    package = home.partition(".")[0]
-    if package == "passchoice":
-        inner = inspect.unwrap(function)
-        return _code(inner.__code__), _content((inner.__defaults__, inner.__kwdefaults__))
-    file = getattr(sys.modules.get(home), "__file__", "")
-    if package in sys.stdlib_module_names or "-packages" in str(file):
-        return home, function.__qualname__
-    raise _Unknowable
-
-
-@functools.cache
-def _code(code: CodeType) -> str:
-    constants = [_code(c) if isinstance(c, CodeType) else _content(c) for c in code.co_consts]
-    return digest(code.co_code, code.co_names, constants)
+    return wrapper

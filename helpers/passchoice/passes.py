@@ -4,7 +4,7 @@ from concurrent.futures import Executor
 
 import pandas as pd
 
-from passchoice import faced, ptr, quality, spatial
+from passchoice import cache, faced, ptr, quality, spatial
 from passchoice.columns import PREDICTORS, STUDY_WINGERS
 from passchoice.data.dataset import Data, Dataset, open_dataset
 from passchoice.offers import Rule, offers
@@ -46,7 +46,11 @@ def load_passes(
         executor: Read the matches on this `concurrent.futures` executor, such as Dask's.
     """
     dataset = open_dataset(data, skip_bad=skip_bad, jobs=jobs, executor=executor)
-    settings = settings or Settings()
+    return _pass_table(dataset, settings or Settings(), score)
+
+
+@cache.held
+def _pass_table(dataset: Dataset, settings: Settings, score: Rule | None) -> pd.DataFrame:
     options = offers(dataset, settings, score)
     passes = judged(dataset, options, settings)
     parts = [

@@ -9,6 +9,7 @@ from isal.isal_zlib import crc32
 from passchoice import cache, faced, values
 from passchoice.data.frames import Frames
 from passchoice.data.schema import UNNAMED
+from passchoice.keys import as_loaded
 
 # SkillCorner's bars for its two counts, which we work out for ourselves from our own values.
 DANGEROUS, NOT_DIFFICULT, CAN_BREAK_A_LINE = 0.02, 0.65, 0.68
@@ -95,10 +96,8 @@ def _kept_values(
     inputs = [carrier, slot, pitch, matches, target, completed]
     numeric = [array for array in (*frames.arrays(), *inputs) if array.dtype != object]
     content = cache.digest([(a.shape, crc32(np.ascontiguousarray(a))) for a in numeric])
-    name, key = (
-        f"fits/{content}",
-        cache.code_digest("values/*.py", "values/fitted/*", "spatial.py", "data/valuing.py"),
-    )
+    code = cache.code_digest("values", "spatial.py", "data/valuing.py")
+    name, key = f"fits/{content}", cache.digest(code, as_loaded("values"))
     if kept := cache.read(name, key):
         return kept
 
