@@ -91,9 +91,9 @@ def test_a_rule_must_score_every_option(match, rule):
         pc.load_passes(match(BOLD), score=rule)
 
 
-@pytest.mark.parametrize("whose", ["provider", "own"])
-def test_on_real_matches_every_valued_pass_loses_what_the_option_table_says(real_data, whose):
-    dataset, settings = pc.open_dataset(real_data), pc.Settings(values=whose)
+@pytest.mark.parametrize("setting", [{}, {"values": "own"}, {"definition": "published"}])
+def test_on_real_matches_every_valued_pass_loses_what_the_option_table_says(real_data, setting):
+    dataset, settings = pc.open_dataset(real_data), pc.Settings(**setting)
     passes = pc.load_passes(dataset, settings).set_index(["match_id", "event_id"])
     options = pc.load_options(dataset, settings).set_index(["match_id", "event_id"])
     value = options.xpass * options.xthreat - (1 - options.xpass) * options.risk

@@ -84,6 +84,5 @@ def _one_row_a_teammate(options: pd.DataFrame) -> pd.DataFrame:
     # Ordered by player, since the order of a provider's ids can say who opened last.
     teammate = options.groupby(["pass_row", "teammate"])
     merged = teammate.agg({"chosen": "max", "best": "max", "open": "max", "seconds_closed": "min"})
-    claim = 2 * options["chosen"] + options["best"]
-    judged = options.loc[claim.groupby(teammate.ngroup()).idxmax()]
+    judged = options[ptr.stands_for_teammate(options)].sort_values(["pass_row", "teammate"])
     return judged.reset_index(drop=True).assign(**merged.reset_index(drop=True))

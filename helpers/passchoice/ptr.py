@@ -59,6 +59,15 @@ def first_of_each(options: pd.DataFrame, tied: pd.Series) -> np.ndarray:
     return options.index.isin(first.index)
 
 
+def stands_for_teammate(options: pd.DataFrame) -> np.ndarray:
+    """Marks one row for a teammate who opened more than once: the chosen, the best or the first."""
+    claim = 2 * options["chosen"].to_numpy(int) + options["best"].to_numpy(int)
+    order = np.argsort(-claim, kind="stable")
+    marks = np.empty(len(options), dtype=bool)
+    marks[order] = ~options[["pass_row", "teammate"]].iloc[order].duplicated()
+    return marks
+
+
 def picked(options: pd.DataFrame, flag: ArrayLike, passes: pd.Index, *names: str) -> pd.DataFrame:
     """One row a pass, from its one flagged option; blank where it has none."""
     rows = options.loc[flag, ["pass_row", "player_id", *names]].set_index("pass_row")

@@ -28,7 +28,7 @@ def expected_value(options: pd.DataFrame | Mapping, loss_weight: float = 1.0) ->
 
 def judge(options: pd.DataFrame, passes: pd.Index) -> pd.DataFrame:
     """One row a pass, from options with their `expected_value`: the top one, and the value lost."""
-    value = options["expected_value"]
+    value = options["expected_value"].where(ptr.stands_for_teammate(options))
     is_top = ptr.first_of_each(
         options, value == value.groupby(options["pass_row"]).transform("max")
     )
