@@ -17,7 +17,8 @@ REACH = 1.0  # metres from which a foot gets to the ball
 
 def seconds_to_pressure(distance: ArrayLike) -> np.ndarray:
     """How soon an opponent who is this many metres away can reach the carrier."""
-    return REACTION + np.maximum(np.asarray(distance, dtype=float) - REACH, 0) / SPEED
+    run = np.maximum(np.asarray(distance, dtype=float) - REACH, 0)
+    return (REACTION + run / SPEED).round(9)  # or floating-point error would settle a dead heat
 
 
 def expected_value(options: pd.DataFrame | Mapping, loss_weight: float = 1.0) -> pd.Series:
