@@ -2,29 +2,40 @@
 format: jb-book
 root: index
 parts:
-  - caption: The study
+  - caption: From a match to a table
     chapters:
       - file: 01_decision
       - file: 02_data
       - file: 03_ptr
       - file: 04_spatial_features
+  - caption: The study
+    chapters:
       - file: 05_glm
       - file: 06_gam
       - file: 07_gamm
       - file: 08_xgboost
       - file: 09_roles
       - file: 10_players
-  - caption: Past the study
+  - caption: Does it hold?
     chapters:
       - file: 11_replication
       - file: 12_thresholds
       - file: 13_choice
       - file: 14_luck
       - file: 15_how_much
+  - caption: Teams and space
+    chapters:
       - file: 16_teams
       - file: 17_defenders
       - file: 18_pitch_control
       - file: 19_another_league
+  - caption: Anybody's matches
+    chapters:
+      - file: 20_values
+  - caption: Quality under pressure
+    chapters:
+      - file: 22_quality
+      - file: 23_pressure
   - caption: Closing
     chapters:
       - file: closing
