@@ -105,6 +105,23 @@ def test_defenders_without_names_still_rate_their_teams(dataset, passes, fit):
         rate_defenders(unnamed, passes, fit=fit)
 
 
+def test_a_pass_with_one_defender_in_view_is_no_opportunity(dataset, fit):
+    match = dataset.subset(dataset.matches["match_id"].head(1))
+    frames = match.frames
+    seen = np.cumsum(~frames.defender_keeper, axis=1) == 1
+    seen[1::2] = True
+    frames = dataclasses.replace(
+        frames, defenders=np.where(seen[..., None], frames.defenders, np.nan)
+    )
+    match = dataclasses.replace(match, frames=frames)
+    rows = pc.modelled(pc.load_passes(match))
+    earned = defender_credits(match, rows, fit=fit)
+    assert (
+        set(earned["event_id"]) == set(rows["event_id"][rows.index % 2 == 1]) < {*rows["event_id"]}
+    )
+    assert earned["credit"].notna().all()
+
+
 def test_intervals_cover_nought_when_defenders_do_not_affect_the_choice(dataset, passes):
     rows = passes[passes["match_id"].isin(dataset.matches["match_id"].head(3))]
     rng, covered = np.random.default_rng(0), []

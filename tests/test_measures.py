@@ -86,6 +86,19 @@ def test_deciding_badly_and_passing_badly_are_told_apart():
     assert decision.loc[1, "high"] > 0 and execution.loc[0, "high"] > 0
 
 
+def test_shrunken_decisions_hold_for_players_with_much_and_with_little_at_stake():
+    rng, player = np.random.default_rng(0), np.arange(60_000) % 600
+    stake = np.array([0, 0.001, 0.02])[player % 3]
+    flaw = rng.normal(0, 0.06, 600)[player]
+    table = pd.DataFrame({"player_id": player, "value_at_stake": stake}).assign(
+        value_lost=2 * stake * (rng.random(len(player)) < 0.5 + flaw), expected_decision=-stake
+    )
+    ratings, truth = pc.rate(table, measure="decision"), -2 * stake[:600] * flaw[:600]
+    assert ratings["shrunk"][::3].isna().all()
+    for kind in (1, 2):
+        assert 0.02 < misses(ratings[kind::3], truth[kind::3], "shrunk_low", "shrunk_high") < 0.09
+
+
 def test_an_unknown_measure_lists_the_valid_ones():
     with pytest.raises(pc.PassChoiceError, match="best, decision, execution"):
         pc.rate(choices(5, 20), measure="value_lost")

@@ -157,7 +157,9 @@ def _credits(
     to_best = spatial.distances(best, defenders)
     marker, screen = (metres == spatial.smallest(metres)[:, None] for metres in (to_best, to_lane))
     close = spatial.count_within(best[:, None], defenders[:, :, None], 5.0) == 1
-    at, slot = np.nonzero(marker | close | screen | in_lane)
+    # Without the only defender in view, there would be no distance left to measure.
+    has_cover = (~np.isnan(to_best)).sum(axis=1, keepdims=True) > 1
+    at, slot = np.nonzero((marker | close | screen | in_lane) & has_cover)
 
     others = defenders[at]
     others[np.arange(len(at)), slot] = np.nan

@@ -55,8 +55,19 @@ def rate(
     ratings = peers = compare(luck, keys, unit)
     if league is not None:
         ratings = compare(luck, keys, unit, picked(rated_rows(passes, measure), pool))
-    spreads = plausible_spreads(peers["above_expected"], peers["se"], centre=0)
-    return ratings.join(shrink(ratings["above_expected"], ratings["se"], 0, spreads))
+    return shrunken(ratings, peers, "above_expected")
+
+
+def shrunken(ratings: pd.DataFrame, peers: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Add the shrunken column `name`, learning from the `peers` how much groups really differ.
+
+    Both are measured in each group's `stake`: the same flaw costs a forward more than a defender.
+    """
+    stake, peers_stake = (table["stake"].where(table["stake"] > 0) for table in (ratings, peers))
+    spreads = plausible_spreads(peers[name] / peers_stake, peers["se"] / peers_stake, centre=0)
+    shrunk = shrink(ratings[name] / stake, ratings["se"] / stake, 0, spreads)
+    shrunk = shrunk.mul(stake, axis=0).assign(weight=shrunk["weight"])
+    return ratings.drop(columns="stake").join(shrunk)
 
 
 def compare(
@@ -80,6 +91,7 @@ def compare(
         count = (chance * (1 - chance)).clip(lower=0.001) / gain["se"] ** 2
         gain["low"], gain["high"] = (end - chance for end in wilson(share.clip(0, 1), count))
     table = table.join(gain.rename(columns={"value": "above_expected"}))
+    table["stake"] = mean @ luck.stake
     return table[sorted(table, key="matches".__eq__)]
 
 

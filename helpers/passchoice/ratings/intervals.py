@@ -87,6 +87,12 @@ class Luck:
         """Each pass's score minus its expectation."""
         return self.observed - self.expected
 
+    @property
+    def stake(self) -> np.ndarray:
+        """The size of what each pass could gain or lose; 1 if it just succeeds or fails."""
+        start = starting_point(self.rows, self.measure) if self.measure else None
+        return start.stake if isinstance(start, Loss) else np.ones(len(self.rows))
+
     @cached_property
     def fit(self) -> Expectation | None:
         """The regression that gave the expectation, if these are the passes that it learnt from."""

@@ -9,11 +9,10 @@ from scipy.special import ndtri
 from passchoice.errors import DataError, PassChoiceError, TooLittleData
 from passchoice.models.design import require
 from passchoice.models.scoring import Z_95
-from passchoice.ratings.compare import groups, picked, with_keys
+from passchoice.ratings.compare import groups, picked, shrunken, with_keys
 from passchoice.ratings.expectation import expected_for
 from passchoice.ratings.intervals import Luck, around, averaging
 from passchoice.ratings.measures import numbers, rated_rows
-from passchoice.shrinkage import plausible_spreads, shrink
 
 
 def pressure_gap(
@@ -44,8 +43,7 @@ def pressure_gap(
     gaps = peers = _gaps(luck, keys)
     if league is not None:
         gaps = _gaps(luck, keys, picked(rated_rows(passes, measure), luck.rows))
-    spreads = plausible_spreads(peers["gap"], peers["se"], centre=0)
-    return gaps.join(shrink(gaps["gap"], gaps["se"], 0, spreads))
+    return shrunken(gaps, peers, "gap")
 
 
 def _gaps(luck: Luck, keys: list[str], among: np.ndarray | None = None) -> pd.DataFrame:
@@ -67,7 +65,7 @@ def _gaps(luck: Luck, keys: list[str], among: np.ndarray | None = None) -> pd.Da
     gap = table["pressed"] - table["free"]
     se = luck.se(means[0] - means[1], common=everybody[0] - everybody[1])
     table = table.join(around(gap, np.where(gap.isna(), np.nan, se)))
-    return table.rename(columns={"value": "gap"})
+    return table.rename(columns={"value": "gap"}).assign(stake=means[0] @ luck.stake)
 
 
 def passes_to_tell(gaps: pd.DataFrame, size: float, power: float = 0.8) -> float:
