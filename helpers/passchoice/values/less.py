@@ -13,7 +13,7 @@ from passchoice.data.schema import BALL, VELOCITY_SECONDS, measure_space
 from passchoice.data.statsbomb.freeze import targets
 from passchoice.values.moments import Moments, in_frame
 
-FLIGHT = np.array([0.3, 0.35, 0.4])  # seconds after a pass at which to look for the ball
+FLIGHT = np.array([0.5, 0.55, 0.6])  # seconds after a pass at which to look for the ball
 
 
 def first(dataset: Dataset, count: int) -> Dataset:
