@@ -3,6 +3,7 @@
 import dataclasses
 import re
 
+import pandas as pd
 import pytest
 from browser.visit import DESKTOP
 from playwright.sync_api import expect
@@ -70,7 +71,7 @@ def play(visit, tmp_path):
 def card_tables(dataset):
     passes = pc.load_passes(dataset, SETTINGS.replace(keep_overreach=True))
     ratings = pc.rate(pc.modelled(passes).query("~overreach").assign(expected=0.5), "player_id")
-    return cards.player_table(passes, ratings, SETTINGS), cards.costliest_misses(passes)
+    return cards.player_table(passes, ratings, SETTINGS), cards.costliest_misses(pc.fresh(passes))
 
 
 def number(text):
@@ -418,7 +419,7 @@ def test_name_opens_the_players_card(play, dataset, tables):
     for share in cards.KINDS:
         assert number(reader.stat(share)) == rounded(100 * player[share], 0)
     expect(reader.page.locator(".pc-card .pc-miss")).to_have_count(len(own))
-    first = reader.page.locator(".pc-card tbody tr").first
+    first = reader.page.locator(".pc-card .pc-columns tbody tr").first
     for fact in [
         own["opponent"].iloc[0],
         own["time"].iloc[0][:5],
@@ -444,7 +445,7 @@ def test_names_from_the_data_stay_text(play, dataset, scripts):
         widgets.player_finder(renamed, *card_tables(renamed), SETTINGS),
     ]
     if scripts:
-        made.append(widgets.threshold_explorer(renamed))
+        made += [widgets.threshold_explorer(renamed), widgets.loss_slider(renamed)]
         made.append(widgets.sweep_slider(renamed, pc.sweep(renamed, "xpass", [], SETTINGS)))
     page = play(widgets.Widget("".join(one.html for one in made)), scripts=scripts).page
     if scripts:
@@ -459,3 +460,52 @@ def test_names_from_the_data_stay_text(play, dataset, scripts):
     expect(page.locator("script")).to_have_count(len(made))
     expect(page.locator(".mathjax_ignore .pc-widget")).to_have_count(len(made))
     expect(page.get_by_text("where scripts can run")).to_have_count(0 if scripts else len(made))
+
+
+def test_loss_slider_equals_the_helper_and_moves_the_arrow(play, dataset):
+    widget = widgets.loss_slider(dataset, pc.Settings(loss_weight=2.5))
+    reader = play(widget, screen={"width": 360, "height": 600})
+    page, key = reader.page, (widget.data["match_id"], widget.data["event_id"])
+    slider, arrows = page.get_by_role("slider"), set()
+    expect(slider).to_have_attribute("aria-valuetext", "× 2.5")
+    for press, weight in [("Home", 0), ("ArrowRight", 0.25), ("End", 20)]:
+        slider.press(press)
+        passes = pc.load_passes(dataset, pc.Settings(loss_weight=weight))
+        row = passes.set_index(["match_id", "event_id"]).loc[key]
+        for tag, value in [("best", row["top_value"]), ("played", row["chosen_value"])]:
+            cells = page.locator(".pc-sums tbody tr", has_text=tag).locator("td")
+            gain, cost, shown = map(number, cells.all_inner_texts())
+            assert shown == rounded(100 * value, 2)
+            assert gain - cost == pytest.approx(shown, abs=0.0151)
+        lost = passes.query("options > 1")["value_lost"].dropna()
+        assert number(reader.stat("picked")) == rounded(100 * lost.eq(0).mean(), 0)
+        arrows.add(page.locator(".pc-pitch .pc-best").get_attribute("transform"))
+    assert len(arrows) > 1
+    assert reader.inaccessible() + reader.too_wide() == []
+
+
+def test_clips_share_a_page_and_rest_on_their_passes(play, dataset, passes, move):
+    lost = pc.fresh(passes[~passes["completed"]], "top").nlargest(1, "value_lost")
+    rows = pd.concat([lost, passes.loc[[move.row.name]]])
+    figures, assets = widgets.clips(dataset, rows[["match_id", "event_id"]])
+    page = play(widgets.Widget("".join(figures[::-1]) + assets), motion="no-preference").page
+    filmed, loss = page.locator(".pc-widget").all()
+    page.wait_for_timeout(300)
+    expect(filmed.get_by_role("slider")).to_have_attribute("aria-valuetext", "The pass")
+    expect(loss.locator(".pc-pitch .pc-lost")).to_have_count(1)
+    for clip, value in zip([loss, filmed], rows["top_value"], strict=True):
+        expect(clip).to_contain_text(f"Value {value:.2%}")
+    filmed.get_by_role("button", name="Play").click()
+    expect(filmed.get_by_role("button")).to_have_text("Pause")
+
+
+@pytest.mark.parametrize("rating", ["decision", "execution", "pressure_gap"])
+def test_finder_ranks_by_each_rating_and_the_card_shows_it(play, dataset, tables, rating):
+    page = play(widgets.player_finder(dataset, *tables, SETTINGS)).page
+    top = tables[0].query("ranked").nlargest(1, rating).iloc[0]
+    page.get_by_label("Rating").select_option(rating)
+    name = page.locator("tbody button").first
+    expect(name).to_have_text(top["player_name"])
+    name.click()
+    shown = page.locator(f".pc-card [data-rating={rating}]").inner_text()
+    assert number(shown) == rounded(100 * top[rating], 3 if rating == "decision" else 1)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import passchoice as pc
-from passchoice.plots.card import choice_map, miss_map
+from passchoice.plots.card import choice_map, miss_map, ratings
 
 PASSES = pd.DataFrame(
     {
@@ -50,3 +50,14 @@ def test_the_numbers_of_misses_from_one_spot_do_not_overlap():
 
 def test_a_player_with_no_miss_gets_an_empty_pitch():
     assert miss_map(PASSES.head(0)).axes[0].get_legend() is None
+
+
+def test_a_cards_ratings_are_per_hundred_and_leave_out_what_the_data_lacks():
+    names = ["shrunk", "decision", "execution", "pressure_gap"]
+    player = dict.fromkeys([name + end for name in names for end in ("", "_low", "_high")], np.nan)
+    player |= {"passes": 40, "shrunk": 0.026, "shrunk_low": -0.0001, "shrunk_high": 0.05}
+    player |= {"decision": 2e-4, "decision_low": 1e-4, "decision_high": 3e-4, "decision_passes": 70}
+    assert ratings(pd.Series(player)).to_numpy().tolist() == [
+        ["+2.6", "+0.0 to +5.0", 40],
+        ["+0.020", "+0.010 to +0.030", 70],
+    ]

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import passchoice as pc
+from passchoice.plots import style
 from passchoice.plots.charts import intervals, points
 
 OURS = pd.DataFrame(
@@ -53,3 +54,15 @@ def test_too_many_rows_are_refused():
 
 def test_points():
     assert [points(gap) for gap in [0.026, -0.1444, -0.0001]] == ["+2.6", "−14.4", "+0.0"]
+
+
+@pytest.mark.parametrize("top", [0.003, 1, 250_000])
+@pytest.mark.parametrize("rows", [1, 2])
+def test_a_chart_fills_its_figure_and_loses_no_label(top, rows):
+    fig, _ = style.figure(rows=rows)
+    for ax in fig.axes:
+        ax.bar(["Free", "Under\npressure"], [top / 2, top])
+        ax.set(title="Title", xlabel="Across", ylabel="Up\nand up")
+    fig.draw_without_rendering()
+    gaps = (fig.get_tightbbox().get_points() - fig.bbox_inches.get_points()) * [[1], [-1]]
+    assert 0 < gaps.min() <= gaps.max() < 0.15

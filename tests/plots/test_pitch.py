@@ -6,6 +6,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.patches import FancyArrowPatch, Polygon
 
+import passchoice as pc
 from passchoice.plots import pitch
 
 ROW = pd.Series(
@@ -191,3 +192,25 @@ def test_space_out_of_view_is_shaded_and_nameless_options_get_letters(way):
 def test_a_title_may_be_a_template():
     name = "$a$"
     assert pitch.empty(title=t"By {name}")[1].get_title("left") == r"By \$a\$"
+
+
+VALUED = OPTIONS.assign(expected_value=[0.01, -0.002, 0.03, 0.5])
+
+
+def test_by_value_the_best_may_be_a_pass_that_the_study_calls_unrealistic():
+    _, ax = pitch.one_pass(pd.Series(dict(ROW) | {"completed": False}), SCENE, VALUED, by="value")
+    assert shafts(ax)["dashed"].tolist() == [[0, 0], [15, -14]]
+    assert drawn(ax, "Unrealistic") == []
+    assert drawn(ax, "Played, lost") == [[[-4, 4.5]]]
+    assert "Value −0.20%\nxPass 97%\nBall lost" in [text.get_text() for text in ax.texts]
+
+
+@pytest.mark.parametrize("by", ["ptr", "value"])
+def test_no_arrow_accuses_a_player_with_a_stale_value(by):
+    _, ax = pitch.one_pass(ROW, SCENE, VALUED.assign(seconds_since_valued=0.1), by=by)
+    assert list(shafts(ax)) == ["solid"]
+
+
+def test_an_unknown_rule_lists_the_known_ones():
+    with pytest.raises(pc.PassChoiceError, match='"ptr" or "value"'):
+        pitch.one_pass(ROW, SCENE, VALUED, by="risk")

@@ -13,7 +13,7 @@ import pytest
 import passchoice as pc
 from passchoice import cards
 from passchoice.columns import FRESH_SECONDS
-from passchoice.plots import widgets
+from passchoice.plots import pitch, widgets
 from passchoice.plots.widgets import scene
 
 KEY = ["match_id", "event_id"]
@@ -53,7 +53,7 @@ def check_game(dataset, settings):
 
 def test_game_has_ten_separate_moves_with_both_verdicts(sample):
     rows = check_game(sample, pc.Settings())
-    assert len(rows) == 10
+    assert len(pc.fresh(rows)) == len(rows) == 10
     assert 3 <= rows["suboptimal"].sum() <= 7
     for first, second in itertools.combinations(rows.itertuples(), 2):
         assert first.match_id != second.match_id or abs(first.frame - second.frame) > 50
@@ -129,3 +129,20 @@ def test_finder_of_a_season_is_light(few):
     assert len(json.loads(zlib.decompress(base64.b64decode(finder.data["misses"])))["ptr"]) == 4500
     assert len(finder.html.encode()) < 250_000
     assert "Simulated data." in finder.html
+
+
+def test_two_columns_are_enough_to_draw_a_pass(few):
+    passes, options = pc.load_passes(few), pc.load_options(few)
+    row = pc.fresh(passes[~passes["completed"]], "top").nlargest(1, "value_lost").iloc[0]
+    keys = row[KEY]
+    _, ax = pitch.one_pass(keys, pc.load_scene(few, keys), options, by="value")
+    (carrier,) = (line.get_xydata() for line in ax.lines if line.get_label() == "Carrier")
+    assert carrier.tolist() == [[row["carrier_x"], row["carrier_y"]]]
+    for data in [
+        widgets.animate(few, keys, by="value").data,
+        widgets.loss_slider(few, row=keys).data,
+    ]:
+        (best,) = (option["player_id"] for option in data["options"] if option["best"])
+        assert (data["name"], data["played"]) == (row["player_name"], "lost")
+        assert best == row["top_player_id"]
+    assert widgets.threshold_explorer(few.subset([row["match_id"]]), row=keys).data["steps"]

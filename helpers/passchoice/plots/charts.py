@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from passchoice.columns import CATEGORIES, LABELS
@@ -75,13 +76,15 @@ def intervals(
         y = np.arange(len(rows)) + (place - (len(series) - 1) / 2) * 0.7 / len(series)
         _draw(ax, y, numbers, colour, marker, style.literal(name))
 
+    ax.tick_params(axis="y", left=False, pad=3, gridOn=False)
     ax.set_yticks(range(len(rows)), texts, fontsize=10.5, linespacing=0.95)
     ax.set_ylim(max(len(rows), 1) - 0.5, -0.5)
-    ax.tick_params(axis="y", length=0, pad=6)
-    ax.grid(axis="y", visible=False)
     ax.spines["left"].set_visible(False)
-    for row in range(0, len(rows), 2):
-        ax.axhspan(row - 0.5, row + 0.5, color="#F4F4F4", linewidth=0, zorder=0)
+    stripes = [
+        [(0, y - 0.5), (1, y - 0.5), (1, y + 0.5), (0, y + 0.5)] for y in range(0, len(rows), 2)
+    ]
+    shading = PolyCollection(stripes, fc="#F4F4F4", zorder=0, transform=ax.get_yaxis_transform())
+    ax.add_collection(shading, autolim=False)
     ax.set_xlabel(_wrap(label, 38))
     ax.set_title(style.literal(title))
     if len(series) > 1:

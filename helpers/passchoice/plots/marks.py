@@ -116,13 +116,14 @@ def players(ax: Axes, rows: pd.DataFrame, kind: str, name: str | None = None) ->
     seen = np.isfinite(xs + ys)
     if not seen.any():
         return
-    layer = 3 + list(MARKS).index(kind) / 10
+    # Defenders go on top, or a big mark would hide the one who is closest to it.
+    layer = 3.8 if marker == "^" else 3 + list(MARKS).index(kind) / 10
     look: dict[str, Any] = {"marker": marker, "ms": size, "mfc": fill, "mec": edge, "ls": ""}
     ax.plot(xs[seen], ys[seen], mew=1, zorder=layer, label=name or words, **look)
     if size > 15 and "number" in rows:
         ink = style.INK if fill == "white" else "white"
         font: dict[str, Any] = {"size": 10, "weight": "bold", "ha": "center", "clip_on": True}
-        font |= {"color": ink, "va": "center_baseline", "zorder": layer}
+        font |= {"color": ink, "va": "center_baseline", "zorder": 3.9}
         for at in np.flatnonzero(seen & rows["number"].notna().to_numpy()):
             ax.text(xs[at], ys[at], offered.shirt(rows["number"].iloc[at]), **font)
 

@@ -96,13 +96,16 @@ def chance(xpass: float, bars: Iterable[float]) -> str:
     return "–" if np.isnan(xpass) else f"{shown:.{digits}%}"
 
 
-def value_lines(options: pd.DataFrame, bars: Iterable[float], by: By = "ptr") -> list[list[str]]:
+def value_lines(
+    options: pd.DataFrame, bars: Iterable[float], by: By = "ptr", lost: bool = False
+) -> list[list[str]]:
     """Each option's label. Values from another moment would mislead, so they are left off."""
 
     def lines(option: dict) -> list[str]:
         if by == "value":
             worth = f"Value {option['expected_value']:z.2%}".replace("-", "−")
-            return [worth, f"xPass {option['xpass']:.0%}"]
+            outcome = ["Ball lost"] if lost and option["chosen"] else []
+            return [worth, f"xPass {option['xpass']:.0%}", *outcome]
         return [f"xThreat {option['xthreat']:.2%}", f"xPass {chance(option['xpass'], bars)}"]
 
     return [

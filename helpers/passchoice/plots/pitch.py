@@ -63,11 +63,12 @@ def one_pass(
         by: "value" judges the options by expected value, in place of the study's rule.
     """
     options = offered.pictured(options, row, by)
+    row, carrier, others = _cast(row, scene)
+    lost = not row.get("completed", True)
     if labels is None:
-        labels = ["\n".join(lines) for lines in offered.value_lines(options, [xpass], by)]
+        labels = ["\n".join(lines) for lines in offered.value_lines(options, [xpass], by, lost)]
     options = options.assign(text=list(labels), number=offered.shirts(options, scene))
     options = options.dropna(subset=["x", "y"])
-    row, carrier, others = _cast(row, scene)
     start = carrier[["x", "y"]].to_numpy()[0]
 
     action = np.vstack([start, options[["x", "y"]]])
@@ -79,8 +80,7 @@ def one_pass(
             if len(arrows) == 2 and option["chosen"] and option["best"]:  # side by side
                 angle = np.arctan2(*(end - start)[::-1]) + np.pi / 2 * (1 if kind == "best" else -1)
                 shift = np.array([np.cos(angle), np.sin(angle)]) * np.ptp(ax.get_xlim()) / 95
-            is_lost = kind == "chosen" and not row.get("completed", True)
-            arrow(ax, start + shift, end + shift, "lost" if is_lost else kind)
+            arrow(ax, start + shift, end + shift, "lost" if lost and kind == "chosen" else kind)
     players(ax, options[~options["realistic"]], "unrealistic")
     players(ax, options[options["realistic"]], "option")
     players(ax, carrier, "carrier")

@@ -6,6 +6,8 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox
 
 from passchoice.markup import plain
 
@@ -47,6 +49,22 @@ LOOK: dict[Any, Any] = {
 }
 
 
+class Margins(ConstrainedLayoutEngine):
+    """Matplotlib measures every label twice to share a figure out. A lone chart needs it once."""
+
+    def execute(self, fig: Figure) -> None:
+        """Give the chart all the room that its labels leave."""
+        if len(fig.axes) != 1 or fig.legends or fig.texts:
+            return super().execute(fig)
+        (ax,) = fig.axes
+        labelled = ax.get_tightbbox(for_layout_only=True)
+        assert labelled
+        spare = fig.bbox.padded(-0.06 * fig.dpi).get_points() - labelled.get_points()
+        ax.set_position(Bbox((ax.bbox.get_points() + spare) / fig.bbox.size))
+        ax.set_in_layout(True)
+        return None
+
+
 def use() -> None:
     """Give every later figure the book's look."""
     mpl.rcParams.update(LOOK)
@@ -55,8 +73,11 @@ def use() -> None:
 def figure(height: float = 3.2, rows: int = 1, **subplots: Any) -> tuple[Figure, Any]:
     """A figure of the book's width and this height in inches, with its axes (one for each row)."""
     use()
-    fig = Figure(figsize=(WIDTH, height), layout="constrained")
-    return fig, fig.subplots(rows, **subplots)
+    fig = Figure(figsize=(WIDTH, height), layout=Margins())
+    axes = fig.subplots(rows, **subplots)
+    for ax in fig.axes:
+        ax.locator_params(nbins=6)  # few enough for a phone, and the same in any margins
+    return fig, axes
 
 
 def literal(text: object) -> str:

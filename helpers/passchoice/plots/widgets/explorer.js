@@ -4,7 +4,7 @@ function start(root, data) {
     `${data.name}'s options, with the lane to the best. The verdict follows the sliders.`,
   );
   const outcome = html("div", { "aria-live": "polite" });
-  const startAt = steps.findIndex((step) => Math.abs(step.value - data.start.xpass) < 1e-8);
+  const startAt = data.start.bar;
   const bar = slider(
     "xPass threshold",
     steps.map((step) => step.text),
@@ -14,7 +14,7 @@ function start(root, data) {
   const lane = slider(
     "Lane width",
     widths.map((width) => `${width} m`),
-    widths.indexOf(data.start.width),
+    data.start.width,
     update,
   );
 
@@ -42,6 +42,7 @@ function start(root, data) {
 
   function verdict(step) {
     if (step.excluded) return `not modelled (${step.excluded.toLowerCase()})`;
+    if (!step.is_fresh) return "judged on values from before this frame";
     return step.suboptimal ? "suboptimal" : "not suboptimal";
   }
 

@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 
 from passchoice import spatial
-from passchoice.columns import EXCLUSIONS, modelled
+from passchoice.columns import EXCLUSIONS, fresh, modelled
 from passchoice.data.dataset import Dataset
 from passchoice.markup import Text
+from passchoice.offers import offers
 from passchoice.options import load_options
-from passchoice.passes import load_passes
+from passchoice.passes import judged
 from passchoice.plots import offered
 from passchoice.plots.offered import KEY
 from passchoice.plots.widgets import scene
 from passchoice.plots.widgets.widget import Widget, build, joined, records, sentence
-from passchoice.scenes import load_frames
 from passchoice.settings import Settings
-from passchoice.sweeps import sweep_counts
 
+BARS = [bar / 100 for bar in range(50, 100, 5)]
 WIDTHS = range(1, 11)  # metres
 MOST_MATCHES = 10  # enough to find a telling pass in
 CAPTION = (
@@ -42,34 +42,33 @@ def threshold_explorer(
         caption: What the reader should notice.
     """
     settings = settings or Settings()
-    passes = modelled(load_passes(dataset, settings))
+    passes = modelled(judged(dataset, offers(dataset, settings), settings))
     if passes.empty:
         return sentence("No pass is modelled at these settings, so there is none to explore.")
-    counts = sweep_counts(dataset, "xpass", settings=settings)[["passes", "suboptimal_rate"]]
-    widths = sorted({float(width) for width in [*WIDTHS, settings.lane_width]})
+    bars = sorted({*BARS, settings.xpass})
+    widths = sorted({*WIDTHS, settings.lane_width})
+    matches = passes["match_id"].unique()[:MOST_MATCHES] if row is None else [row["match_id"]]
+    options = load_options(dataset.subset(matches), settings)
     if row is None:
-        row = _telling_pass(dataset, passes, settings, counts.index.to_numpy())
+        row = _telling_pass(passes, modelled(options), bars)
 
-    match = dataset.subset([row["match_id"]])
-    options = offered.of_pass(load_options(match, settings), row)
-    data = scene.describe(match, row, options, counts.index) | {
-        "start": {"xpass": float(settings.xpass), "width": float(settings.lane_width)},
-        "from": _place(row, "carrier"),
-        "steps": [
-            step
-            | _judged(match, row, settings.replace(xpass=step["value"]), widths)
-            | {
-                "text": offered.bar(step["value"]),
-                "realistic": options["player_id"][options["xpass"] > step["value"]].tolist(),
-            }
-            for step in records(counts.reset_index(), digits=9)
-        ],
+    options = offered.of_pass(options, row)
+    (at,) = dataset.locate(pd.DataFrame([row]))
+    steps = [
+        _step(dataset, at, settings.replace(xpass=bar), widths)
+        | {"realistic": options["player_id"][options["xpass"] > bar].tolist()}
+        for bar in bars
+    ]
+    data = scene.describe(dataset, row, options, bars) | {
+        "start": {"bar": bars.index(settings.xpass), "width": widths.index(settings.lane_width)},
+        "from": _place(dataset.passes.iloc[at], "carrier"),
+        "steps": steps,
         "widths": widths,
         "blocked": _blocked_shares(dataset, passes, widths),
     }
-    rates = counts["suboptimal_rate"].map("{:.1%}".format, na_action="ignore")
-    still = pd.DataFrame({"Modelled passes": counts["passes"], "Suboptimal": rates})
-    still = still.rename(index=offered.bar).rename_axis("xPass above").reset_index()
+    totals = [(step["text"], step["passes"], step["suboptimal_rate"]) for step in steps]
+    still = pd.DataFrame(totals, columns=["xPass above", "Modelled passes", "Suboptimal"])
+    still["Suboptimal"] = still["Suboptimal"].map("{:.1%}".format, na_action="ignore")
     if settings.definition == "published":
         more = "Under `published`, the lane ends where the best option was when it closed."
         caption = joined(caption, more)
@@ -80,12 +79,9 @@ def _place(row: pd.Series, who: str) -> list[float]:
     return [float(row[f"{who}_x"]), float(row[f"{who}_y"])]
 
 
-def _telling_pass(
-    dataset: Dataset, passes: pd.DataFrame, settings: Settings, bars: np.ndarray
-) -> pd.Series:
+def _telling_pass(passes: pd.DataFrame, options: pd.DataFrame, bars: list[float]) -> pd.Series:
     """A readable pass with many different best options, and a defender near the lane's edge."""
-    some = dataset.subset(passes["match_id"].unique()[:MOST_MATCHES])
-    options = modelled(load_options(some, settings)).sort_values("xthreat", ascending=False)
+    options = options.sort_values("xthreat", ascending=False)
     # An option is the best somewhere if it clears more bars than every more threatening one.
     options["cleared"] = np.searchsorted(bars, options["xpass"])
     options["cleared"] = options.groupby(KEY)["cleared"].cummax().replace(0, np.nan)
@@ -101,16 +97,20 @@ def _telling_pass(
     return table.sort_values(order, kind="stable").iloc[-1]
 
 
-def _judged(
-    match: Dataset, row: pd.Series, settings: Settings, widths: list[float]
-) -> dict[str, Any]:
-    """The pass at one xPass threshold, with the defenders in its lane at each width."""
-    judged = offered.of_pass(load_passes(match, settings), row)
-    frame = load_frames(match, judged)
-    ends = [_place(judged.iloc[0], who) for who in ("carrier", "best")]
-    in_lane = [spatial.lane(ends[0], ends[1], frame.outfield[0], width)[0] for width in widths]
-    verdict = judged[["best_player_id", "best_x", "best_y", "ptr", "suboptimal"]]
-    return records(verdict.assign(excluded=judged["excluded"].map(EXCLUSIONS)))[0] | {
+def _step(dataset: Dataset, at: int, settings: Settings, widths: list[float]) -> dict[str, Any]:
+    """One xPass threshold: the totals, and the pass in row `at` with its lane at each width."""
+    table = judged(dataset, offers(dataset, settings), settings)
+    verdicts, row = table["suboptimal"][table["excluded"].isna()], table.iloc[at]
+    frame, ends = dataset.frames.take(np.array([at])), (_place(row, "carrier"), _place(row, "best"))
+    in_lane = [spatial.lane(*ends, frame.outfield[0], width)[0] for width in widths]
+    verdict = table[["best_player_id", "best_x", "best_y", "ptr", "suboptimal"]].iloc[[at]]
+    return records(verdict)[0] | {
+        "value": settings.xpass,
+        "text": offered.bar(settings.xpass),
+        "passes": len(verdicts),
+        "suboptimal_rate": verdicts.astype(float).mean(),
+        "excluded": EXCLUSIONS.get(row["excluded"]),
+        "is_fresh": len(fresh(table.iloc[[at]])) > 0,
         "in_lane": [frame.defender_ids[0][inside].tolist() for inside in in_lane],
     }
 

@@ -24,7 +24,7 @@ function start(root, data) {
     const options = data.options.map((option, at) => ({ ...option, ...step.options[at] }));
     const move = { ...data, options };
     pitch.draw(moment(move, 0, (option) => revealed(option, true), verdictArrows(move)));
-    replace(sums, table(["Option", "Gain", "− Cost", "= Value"], options.map(sum)));
+    replace(sums, table(["Option", "Gain", "−\u00a0Cost", "=\u00a0Value"], options.map(sum)));
     replace(
       totals,
       stat("xpass", percent(step.xpass), "mean xPass of the best option"),

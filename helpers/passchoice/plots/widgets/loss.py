@@ -16,7 +16,7 @@ WEIGHTS = [0, 0.25, 0.5, 1, 1.5, 2, 3, 5, 7, 10, 15, 20]
 MOST_MATCHES = 10  # enough to find a telling pass in, and for steady shares
 CAPTION = (
     "Move the slider to make a lost ball cost more or less, and watch the dashed arrow. At 1, a "
-    "goal conceded weighs the same as a goal scored."
+    "goal conceded weighs the same as a goal scored. Gain and cost are chances of a goal."
 )
 
 

@@ -36,9 +36,8 @@ def describe(
     row = move.row if isinstance(move, Move) else move
     players, options = load_scene(dataset, row), offered.pictured(options, row, by)
     facts = players.attrs["pass"]
-    options = options.assign(
-        number=offered.shirts(options, players), lines=offered.value_lines(options, bars, by)
-    )
+    lines = offered.value_lines(options, bars, by, lost=not facts["completed"])
+    options = options.assign(number=offered.shirts(options, players), lines=lines)
     return {
         "match_id": row["match_id"],
         "event_id": row["event_id"],
@@ -55,25 +54,27 @@ def describe(
 
 def film(tracking: pd.DataFrame) -> dict[str, Any]:
     """Everybody's place in every frame, in whole decimetres to keep the page light."""
-    times = np.unique(tracking["seconds"])
+    tracking = tracking.dropna(subset="x")
+    seconds = tracking["seconds"].to_numpy()
+    times = np.unique(seconds)
     tick = np.median(np.diff(times)) if len(times) > 1 else 1.0
     step = max(round(1 / tick / FRAMES_A_SECOND), 1)
-    ticks = (tracking["seconds"] / tick).round().astype(int)
-    tracking = tracking.assign(frame=ticks // step)[ticks % step == 0]
-    frames = range(min(tracking["frame"].min(), 0), max(tracking["frame"].max(), 0) + 1)
+    frames, skipped = np.divmod(np.rint(seconds / tick).astype(int), step)
+    tracking, frames = tracking[skipped == 0], frames[skipped == 0]
+    first, last = frames.min(initial=0), frames.max(initial=0)
 
-    places = tracking.pivot_table(["x", "y"], "frame", "player_id", sort=False).reindex(frames)
-    decimetres = (places * 10).round().astype("Int64").to_dict("list")
-    people = tracking.dropna(subset="x").drop_duplicates("player_id")[["player_id", "attacking"]]
+    who, ids = pd.factorize(tracking["player_id"])
+    places = np.full((len(ids), 2, last - first + 1), None)
+    places[who, :, frames - first] = np.rint(10 * tracking[["x", "y"]].to_numpy()).astype(int)
+    attacking = tracking.drop_duplicates("player_id")["attacking"].tolist()
     tracks = {
-        str(person["player_id"]): person
-        | {axis: decimetres[axis, person["player_id"]] for axis in "xy"}
-        for person in records(people)
+        str(player_id): {"player_id": player_id, "attacking": side, "x": x, "y": y}
+        for player_id, side, (x, y) in zip(ids.tolist(), attacking, places.tolist(), strict=True)
     }
     return {
         "fps": round(1 / tick / step, 3),
-        "pass_frame": frames.index(0),
-        "ball": tracks.pop(str(BALL), {axis: [None] * len(frames) for axis in "xy"}),
+        "pass_frame": -first,
+        "ball": tracks.pop(str(BALL), {axis: [None] * (last - first + 1) for axis in "xy"}),
         "players": list(tracks.values()),
     }
 
