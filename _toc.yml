@@ -32,6 +32,7 @@ parts:
   - caption: Anybody's matches
     chapters:
       - file: 20_values
+      - file: 21_less
   - caption: Quality under pressure
     chapters:
       - file: 22_quality

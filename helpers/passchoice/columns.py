@@ -55,6 +55,7 @@ EXCLUSIONS = {
     "disruption": "Disrupted play",
     "goalkeeper": "Goalkeeper involved",
     "no_tracking": "Players not tracked",
+    "not_an_option": "Target was not an option",
     "incomplete": "A value is missing",
 }
 

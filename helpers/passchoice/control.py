@@ -128,7 +128,7 @@ def with_control(
     receiver = "best_player_id" if "best_player_id" in table else "player_id"
     if missing := [name for name in ("match_id", "event_id", receiver) if name not in table]:
         raise DataError(f"Pitch control needs the table's {', '.join(missing)} column.")
-    receivers = table[receiver].to_numpy(float, na_value=np.nan)
+    receivers = table[receiver].to_numpy(dataset.frames.attacker_ids.dtype, na_value=-1)
     moving = not dataset.interpolated if moving is None else moving
     return table.assign(**_features(dataset, dataset.locate(table), receivers, moving, physics))
 

@@ -81,7 +81,8 @@ def judged(dataset: Dataset, options: pd.DataFrame, settings: Settings) -> pd.Da
         lane_defenders=best["lane_defenders"],
         lane_defender_distance=best["lane_defender_distance"],
     )
-    return passes.assign(excluded=ptr.exclusions(passes, dataset.predictors, settings))
+    own_values = dataset.values_used(settings) == "own"
+    return passes.assign(excluded=ptr.exclusions(passes, dataset.predictors, settings, own_values))
 
 
 def _situations(dataset: Dataset, settings: Settings) -> pd.DataFrame:

@@ -79,7 +79,7 @@ def judge(options: pd.DataFrame, passes: pd.Index, settings: Settings) -> pd.Dat
     """One row a pass, from its marked options: what was chosen, what was best, and the PTR."""
     place = ["x", "y"] if settings.definition == "at-pass" else ["x_end", "y_end"]
     about, verdict = ["position", "xthreat", "xpass"], ["ptr", "suboptimal", "overreach"]
-    chosen = picked(options, options["chosen"], passes, *about, *verdict, "x", "y")
+    chosen = picked(options, options["chosen"], passes, *about, *verdict, "x", "y", "open")
     best = picked(options, options["best"], passes, *about, *place, "seconds_since_valued")
 
     inputs = ["xthreat", "xpass"] + ([] if settings.option_score is None else ["option_score"])
@@ -90,6 +90,7 @@ def judge(options: pd.DataFrame, passes: pd.Index, settings: Settings) -> pd.Dat
             "options": _count(teammates, len(passes)),
             "realistic_options": _count(teammates[options["realistic"]], len(passes)),
             "target_valued": chosen["player_id"].notna(),
+            "target_open": chosen["open"].eq(True),
             "target_position": chosen["position"],
             "target_x": chosen["x"],
             "target_y": chosen["y"],
@@ -123,7 +124,9 @@ def _count(teammates: pd.DataFrame, passes: int) -> np.ndarray:
     return seen.sum(axis=1)
 
 
-def exclusions(passes: pd.DataFrame, predictors: list[str], settings: Settings) -> pd.Series:
+def exclusions(
+    passes: pd.DataFrame, predictors: list[str], settings: Settings, own_values: bool = False
+) -> pd.Series:
     """The first reason not to model each pass; missing where there is none."""
     roles = passes[["position", "best_position", "target_position"]]
     best_untracked = passes["best_x"].isna() & passes["best_player_id"].notna()
@@ -138,6 +141,8 @@ def exclusions(passes: pd.DataFrame, predictors: list[str], settings: Settings) 
         "disruption": passes["disruption"],
         "goalkeeper": roles.isin(NO_GROUP).any(axis=1),
         "no_tracking": ~tracked | (best_untracked & (settings.definition == "at-pass")),
+        # It counts only for being chosen, so as the best option it would give the choice away.
+        "not_an_option": ~passes["target_open"] & own_values,
         "incomplete": passes[["ptr", *predictors]].isna().any(axis=1),
     }
     first = np.select([applies[reason] for reason in EXCLUSIONS], range(len(EXCLUSIONS)), -1)

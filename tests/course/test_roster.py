@@ -57,6 +57,7 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
     book = openpyxl.Workbook()
     for row in [["Spring term"], [], ["Student ID", "Name"], [7, "One"], [123456789012, "Two"]]:
         book.active.append(row)
+    book.create_sheet("Notes").append(["Room 4, on Mondays"])
     book.active["A4"].number_format = "000"
     book.save(tmp_path / "roster.xlsx")
     assert [s.id for s in read_roster(tmp_path / "roster.xlsx")] == ["007", "123456789012"]

@@ -94,7 +94,7 @@ def read_roster(path: Path, id_column: str | None = None) -> list[Student]:
 
 def _is_person(row: Row) -> bool:
     """An LMS or a spreadsheet adds rows of points and totals, and Canvas a test student."""
-    cells = [text for text in row.values() if text]
+    cells = [" ".join(text.split()) for text in row.values() if plain(text)]
     if not cells or (_SUMMARY.fullmatch(cells[0]) and all(map(_is_number, cells[1:]))):
         return False
     is_canvas = bool({"sisuserid", "sisloginid", "section"} & set(map(plain, row)))

@@ -50,10 +50,13 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool]) -> dict[int, R
     ]
     if not headers:
         return None
-    _, up, used, table = max(headers, key=lambda header: header[:2])
-    if others := [sheet for sheet, rows in readings if sheet != used and any(map(any, rows))]:
+    width, up, used, table = max(headers, key=lambda header: header[:2])
+    # A list may go on over the page, with its header or without.
+    lists = [header[2] for header in headers]
+    lists += [name for name, rows in readings if any(sum(map(bool, r)) >= width for r in rows)]
+    if others := [sheet for sheet in lists if sheet != used]:
         raise DataError(
-            f"{path} has rows on the sheet {others[0]!r} as well as {used!r}. "
+            f"{path} has a list on the sheet {others[0]!r} as well as {used!r}. "
             "Put all the students on one sheet, and save that sheet alone as CSV."
         )
     header, *body = table[-up:]

@@ -37,13 +37,9 @@ function start(root, { label, start: baseline, terms, steps }) {
     if (!step.ranked)
       return html("p", {}, "No player has enough passes and matches to be ranked at this value.");
     const rows = step.players.map((player) => {
-      const { rank, baseline_rank: was, above_expected: value, low, high } = player;
-      const moved =
-        was === null
-          ? "was not ranked"
-          : was === rank
-            ? "no change"
-            : `${was > rank ? "▲" : "▼"} from ${was}`;
+      const { rank, risen, above_expected: value, low, high } = player;
+      const places = risen ? `${risen > 0 ? "▲" : "▼"} ${Math.abs(risen)}` : "no change";
+      const moved = risen === null ? "was not ranked" : places;
       const chart = interval(ratingScale, {
         value,
         low,

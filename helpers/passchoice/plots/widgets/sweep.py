@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 TERMS, PLAYERS = 8, 8
 CAPTION = (
     "Move the threshold and watch how far each dot strays from its ring, which stays at the "
-    "book's own setting. Lines are 95% intervals."
+    "book's own setting. Lines are 95% intervals. A player's move is in places, among those "
+    "who are ranked both times."
 )
 
 
@@ -34,8 +35,12 @@ def sweep_slider(dataset: Dataset, sweep: Sweep, caption: Text = CAPTION) -> Wid
     terms = _strongest(ratios.xs(sweep.baseline))
     players = sweep.players.sort_values("rank", kind="stable")
     before = players[players["value"] == sweep.baseline].set_index("player_id")
+    # A threshold changes who is ranked, so places are counted among those in both rankings.
+    was = players["player_id"].map(before["rank"])
+    both = pd.DataFrame({"was": was, "now": players["rank"]}).dropna()
+    places = both.groupby(players["value"]).rank(method="min")
     players = players.assign(
-        baseline_rank=players["player_id"].map(before["rank"]),
+        risen=places["was"] - places["now"],
         baseline=players["player_id"].map(before["above_expected"]),
     )
 
