@@ -34,6 +34,7 @@ _MODULES = {
     "with_expected": "ratings",
     "pressure_gap": "ratings",
     "sweep": "sweeps",
+    "report": "reports",
     "open_chapter": "chapter",
     "agree": "page",
     "say": "page",

@@ -95,7 +95,7 @@ def player_table(
 
     table = ratings.join(shares(passes))
     for name in FURTHER:
-        table = table.join(_further(name, passes, league))
+        table = table.join(further(name, passes, league))
     teams = commonest_first(rows["team"].astype(str))
     return table.assign(
         played=passes.groupby("player_id", observed=True)["match_id"].nunique(),
@@ -106,7 +106,7 @@ def player_table(
     )
 
 
-def _further(name: str, passes: pd.DataFrame, league: pd.DataFrame | None) -> pd.DataFrame:
+def further(name: str, passes: pd.DataFrame, league: pd.DataFrame | None) -> pd.DataFrame:
     """One of the `FURTHER` ratings, by player."""
     if league is not None:
         ours, all_ = (pd.MultiIndex.from_frame(table[PASS]) for table in (passes, league))

@@ -82,6 +82,24 @@ def _parser() -> argparse.ArgumentParser:
     passes.add_argument("--keep-overreach", action="store_true", help="model overreach passes too")
     passes.set_defaults(run=_passes)
 
+    report = commands.add_parser("report", help="a match, player or team on one page, with clips")
+    report.add_argument("data", metavar="DATA", help=DATA_HELP)
+    subject = report.add_mutually_exclusive_group(required=True)
+    subject.add_argument("--match", metavar="ID")
+    subject.add_argument("--player", metavar="NAME", help="a surname, a full name or an id")
+    subject.add_argument("--team", metavar="NAME")
+    report.add_argument("--out", type=Path, required=True, metavar="DIR")
+    report.add_argument(
+        "--kick-offs",
+        action="append",
+        metavar="[ID=]TIME,TIME",
+        help="when each half starts in your video, as in 0:35,49:10 (default: back to back)",
+    )
+    _add_reading_options(report)
+    report.add_argument("--values", choices=VALUES, help="whose values (default: own)")
+    _add_risk_settings(report)
+    report.set_defaults(run=_report)
+
     fetch = commands.add_parser("fetch", help="download SkillCorner's or StatsBomb's open data")
     which = fetch.add_mutually_exclusive_group()
     which.add_argument(
@@ -107,9 +125,13 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_table_options(command: argparse.ArgumentParser) -> None:
+def _add_reading_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--skip-bad", action="store_true", help="leave out unreadable matches")
     command.add_argument("--jobs", type=int, metavar="N", help="workers (default: one a core)")
+
+
+def _add_table_options(command: argparse.ArgumentParser) -> None:
+    _add_reading_options(command)
     group = command.add_argument_group("thresholds")
     group.add_argument(
         "--definition", choices=DEFINITIONS, help="which options count (default: at-pass)"
@@ -122,11 +144,15 @@ def _add_table_options(command: argparse.ArgumentParser) -> None:
     _add_setting(group, "option_score", float, "drop unchosen options at or below this score")
     _add_setting(group, "min_duration", float, "shortest possession to model, in seconds")
     _add_setting(group, "min_ptr", float, "a pass is suboptimal above this PTR")
+    _add_risk_settings(group)
+
+
+def _add_risk_settings(group: argparse._ActionsContainer) -> None:
     _add_setting(group, "pressure_seconds", float, "pressure is an opponent this near, in seconds")
     _add_setting(group, "loss_weight", float, "how many times over a lost ball's risk counts")
 
 
-def _add_setting(group: argparse._ArgumentGroup, name: str, kind: type, text: str) -> None:
+def _add_setting(group: argparse._ActionsContainer, name: str, kind: type, text: str) -> None:
     flag = "--" + name.replace("_", "-")
     metavar = "N" if kind is int else "X"
     group.add_argument(
@@ -179,6 +205,14 @@ def _passes(args: argparse.Namespace) -> None:
     print(
         f"Wrote {len(passes):,} passes ({modelled:,} modelled) from {dataset.label} to {args.out}"
     )
+
+
+def _report(args: argparse.Namespace) -> None:
+    from passchoice.reports import report
+
+    given = _given(args, "match", "player", "team", "kick_offs", "skip_bad", "jobs")
+    page, playlist, table = report(args.data, args.out, settings=_settings(args), **given)
+    print(f"Open {page}\nThe playlist is {playlist.name}, and the same list is in {table.name}.")
 
 
 def _fetch(args: argparse.Namespace) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -72,7 +73,8 @@ def write_table(table: pd.DataFrame, path: Path | str) -> Path:
     try:
         with replacing(path) as draft:
             if path.suffix.lower() == ".csv":
-                _write_csv(table, draft)
+                with open(draft, "wb") as file:
+                    write_csv(table, file)
             else:
                 table.to_parquet(draft)
     except OSError as error:
@@ -82,12 +84,12 @@ def write_table(table: pd.DataFrame, path: Path | str) -> Path:
     return path
 
 
-def _write_csv(table: pd.DataFrame, path: Path) -> None:
+def write_csv(table: pd.DataFrame, file: BinaryIO) -> None:
+    """Write CSV in which text stays text, in any spreadsheet."""
     columns = [_for_spreadsheet(column) for _, column in table.items()]
     names = [as_text(str(name)) for name in table.columns]
-    with open(path, "wb") as file:
-        file.write(b"\xef\xbb\xbf")  # without this mark, Excel garbles names outside ASCII
-        pyarrow.csv.write_csv(pa.table(columns, names), file)
+    file.write(b"\xef\xbb\xbf")  # without this mark, Excel garbles names outside ASCII
+    pyarrow.csv.write_csv(pa.table(columns, names), file)
 
 
 def _for_spreadsheet(column: pd.Series) -> pa.Array:

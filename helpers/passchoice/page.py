@@ -8,7 +8,7 @@ import io
 import re
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from string.templatelib import Template
 from typing import TYPE_CHECKING, Any
@@ -22,6 +22,8 @@ from passchoice.markup import Text, inline, paragraphs, plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+type Formats = Mapping[Any, str | Callable[[Any], Text]] | None
 
 DPI = 170
 credit = ""  # names the open chapter's data, under each of its figures and tables
@@ -65,12 +67,19 @@ def show(
         alt: A description for those who cannot see it; a list gives one for each figure.
         source: Whose data it is, if not the chapter's own; "" for none.
     """
+    _display(figure_html(figures, caption, alt, source))
+
+
+def figure_html(
+    figures: Sequence[Figure], caption: Text, alt: Text | list[Text], source: str | None
+) -> str:
+    """What `show` displays."""
     alts = alt if isinstance(alt, list) else [alt] * len(figures)
     images = "".join(
         f'<img alt="{escape(plain(text))}" src="data:image/webp;base64,{webp(figure)}">'
         for figure, text in zip(figures, alts, strict=True)
     )
-    _display(
+    return (
         f'<figure class="pc-figure"><div class="pc-panels">{images}</div>'
         f"<figcaption>{_caption(caption, source)}</figcaption></figure>"
     )
@@ -96,7 +105,7 @@ def webp(figure: Figure) -> str:
 
 def table(
     frame: pd.DataFrame,
-    formats: Mapping[Any, str | Callable[[Any], Text]] | None = None,
+    formats: Formats = None,
     caption: Text = "",
     index: bool | None = None,
     source: str | None = None,
@@ -110,6 +119,13 @@ def table(
         index: Show the index? By default, unless it is just row numbers.
         source: Whose data it is, if not the chapter's own; "" for none.
     """
+    _display(table_html(frame, formats, caption, index, source))
+
+
+def table_html(
+    frame: pd.DataFrame, formats: Formats, caption: Text, index: bool | None, source: str | None
+) -> str:
+    """What `table` displays."""
     if index is None:
         index = any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index)
     labels = frame.index.nlevels if index else 0
@@ -142,7 +158,7 @@ def table(
         + "</tr>"
         for row in texts
     )
-    _display(
+    return (
         f'<figure class="pc-table"><div class="pc-scroll" tabindex="0"><table>'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
         f"<figcaption>{_caption(caption, source)}</figcaption></figure>"

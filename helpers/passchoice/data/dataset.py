@@ -264,6 +264,24 @@ def open_dataset(
     return dataset
 
 
+def open_around(
+    data: Data, match_id: Id, others: int, jobs: int | None = None
+) -> tuple[Dataset, Id]:
+    """One match with a few of its neighbours, if they can be read, and its id in the data."""
+    if isinstance(data, Dataset):
+        return data, _checked_ids([match_id], data.files, data.folder)[0]
+    folder = _source(data)[1]
+    found, bad = find_matches(folder)
+    (wanted,), ids = _checked_ids([match_id], found | bad, folder), list(found)
+    if wanted in bad:
+        raise DataError(bad[wanted])
+    start = max(min(ids.index(wanted) - others // 2, len(ids) - others - 1), 0)
+    dataset = open_dataset(data, True, ids[start : start + others + 1], jobs=jobs)
+    if wanted in dataset.skipped:
+        raise DataError(dataset.skipped[wanted])
+    return dataset, _checked_ids([wanted], dataset.files, folder)[0]
+
+
 def dataset_of(
     source: str,
     folder: Path,
@@ -311,7 +329,9 @@ def _checked_ids(wanted: Iterable[Id], known: Iterable[Id], folder: Path) -> lis
     if not texts:
         raise DataError("No matches were picked. Give at least one match id.")
     if missing := sorted(texts - set(map(str, known))):
-        raise DataError(f"{folder} has no match {missing[0]}. Pick ids that are in that folder.")
+        ids = list(map(str, known))
+        some = ", ".join(ids[:MOST_ALIKE]) + "…" * (len(ids) > MOST_ALIKE)
+        raise DataError(f"{folder} has no match {missing[0]}. Pick from its ids: {some}")
     return [match_id for match_id in known if str(match_id) in texts]
 
 

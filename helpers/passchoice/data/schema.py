@@ -72,6 +72,7 @@ class About:
         has_names: Does every player in a frame have his or her own id? If not, the others get
             ids from -2 downwards, which mean nothing in the next frame.
         has_film: Is there tracking between the passes?
+        period_seconds: How long each period lasted. One that is not given ends at its last pass.
     """
 
     match_id: Id
@@ -89,6 +90,7 @@ class About:
     estimated_share: float = 0.0
     has_names: bool = True
     has_film: bool = True
+    period_seconds: tuple[float, ...] = ()
 
 
 class Extract(NamedTuple):
@@ -181,9 +183,18 @@ def assemble(
     match = dataclasses.asdict(about) | {
         "has_velocities": bool(np.isfinite(frames.attacker_velocity).any()),
         "lacks": tuple(lacks),
+        "period_seconds": _period_seconds(about.period_seconds, passes),
     }
     squad = squad.add_column(0, "match_id", pa.repeat(about.match_id, len(squad)))
     return Extract(match, squad, pa.table(columns), options, frames)
+
+
+def _period_seconds(given: tuple[float, ...], passes: Any) -> tuple[float, ...]:
+    period = np.asarray(passes["period"], dtype=int)
+    lengths = np.zeros(max(len(given), period.max(initial=0)))
+    lengths[: len(given)] = given
+    np.fmax.at(lengths, period - 1, np.asarray(passes["seconds"], dtype=float))
+    return tuple(lengths.round(1).tolist())
 
 
 def _identity(about: About, squad: pa.Table, passes: Any) -> dict[str, Any]:

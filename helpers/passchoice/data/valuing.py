@@ -14,6 +14,7 @@ from passchoice.keys import as_loaded
 # SkillCorner's bars for its two counts, which we work out for ourselves from our own values.
 DANGEROUS, NOT_DIFFICULT, CAN_BREAK_A_LINE = 0.02, 0.65, 0.68
 LINE = 3  # outfield players whom a pass must leave behind to break a line
+MODELS = [f"values/{name}.py" for name in ("adapt", "curves", "measures", "models", "moments")]
 
 
 class Valued(NamedTuple):
@@ -97,7 +98,7 @@ def _kept_values(
     numeric = [array for array in (*frames.arrays(), *inputs) if array.dtype != object]
     content = cache.digest([(a.shape, crc32(np.ascontiguousarray(a))) for a in numeric])
     code = cache.code_digest("values", "spatial.py", "data/valuing.py")
-    name, key = f"fits/{content}", cache.digest(code, as_loaded("values"))
+    name, key = f"fits/{content}", cache.digest(code, as_loaded(*MODELS))
     if kept := cache.read(name, key):
         return kept
 

@@ -11,6 +11,7 @@ from passchoice.errors import TooLittleData
 from passchoice.markup import Text
 from passchoice.plots import pitch, style
 
+MOST_CIRCLES = 400  # any more would hide the pitch
 # kind: (colour, marker)
 LOOKS = {
     "best": (style.BEST, "o"),
@@ -30,11 +31,11 @@ def ratings(player: pd.Series) -> pd.DataFrame:
     """One row of `cards.player_table` as a table for `pc.table`, without what the data lacks."""
     rows = {}
     for name, (label, unit, digits) in RATINGS.items():
-        value, low, high = (
-            f"{100 * player[name + end]:+z.{digits}f}" for end in ("", "_low", "_high")
-        )
-        if pd.notna(player[name]):
-            passes = int(player.get(f"{name}_passes", player["passes"]))
+        if pd.notna(player.get(name)):
+            value, low, high = (
+                f"{100 * player[name + end]:+z.{digits}f}" for end in ("", "_low", "_high")
+            )
+            passes = int(player["passes" if name == "shrunk" else f"{name}_passes"])
             rows[f"{label} ({unit})"] = value, f"{low} to {high}", passes
     table = pd.DataFrame.from_dict(rows, "index", columns=["Rating", "95% interval", "Passes"])
     return table.rename_axis("Higher is better")
@@ -82,7 +83,7 @@ def miss_map(misses: pd.DataFrame, title: Text = "") -> Figure:
     around = np.vstack([carriers, targets, bests]) if len(misses) else None
     fig, ax = pitch.empty(title=title, around=around, below=pitch.KEY)
     played = np.where(misses.get("completed", [True] * len(misses)), "chosen", "lost")
-    for kinds, ends in [(played, targets), (["best"] * len(misses), bests)]:
+    for kinds, ends in [(played.tolist(), targets), (["best"] * len(misses), bests)]:
         for kind, start, end in zip(kinds, carriers, ends, strict=True):
             if np.isfinite(end).all():  # a teammate can be missing from the tracking
                 pitch.arrow(ax, start, end, kind, gap=3)
@@ -93,6 +94,27 @@ def miss_map(misses: pd.DataFrame, title: Text = "") -> Figure:
         pitch.key(ax)
         # A player's misses often start from one spot, so the numbers go beside the marks.
         pitch.label(ax, carriers, [str(number + 1) for number in range(len(misses))])
+    return fig
+
+
+def value_map(
+    passes: pd.DataFrame, clips: pd.DataFrame, title: Text = "", most: float | None = None
+) -> Figure:
+    """A circle where each pass was played from, with an area in proportion to its `value_lost`.
+
+    Args:
+        passes: The passes.
+        clips: Some of them, to be labelled with their `clip` number.
+        title: A short heading.
+        most: The loss of the largest circle, so that two maps can share a scale.
+    """
+    fig, ax = pitch.empty(title=title)
+    passes = passes.nlargest(MOST_CIRCLES, "value_lost")
+    area = 500 * passes["value_lost"] / (most or passes["value_lost"].max() or 1)
+    x, y = _on_one_pitch(passes, "carrier").T
+    ax.scatter(x, y, area, color=style.ATTACK, alpha=0.45, linewidths=0, zorder=3)
+    if len(clips):
+        pitch.label(ax, _on_one_pitch(clips, "carrier"), clips["clip"].astype(str).tolist())
     return fig
 
 

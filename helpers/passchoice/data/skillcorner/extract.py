@@ -73,6 +73,10 @@ def _about(match: Match, files: MatchFiles, detected: pd.Series) -> About:
         pitch_width=match.pitch_width,
         simulated=match.simulated,
         estimated_share=float(1 - detected.mean()),
+        period_seconds=tuple(
+            ((half.end_frame or half.start_frame) - half.start_frame) / FPS
+            for half in sorted(match.match_periods or [], key=lambda half: half.period)
+        ),
     )
 
 

@@ -99,6 +99,7 @@ def _about(files: MatchFiles, events: list[Event], lineups: list[Lineup]) -> Abo
     home_id = fixture.home_team.home_team_id if fixture else events[0].team.id
     home, away = sorted(lineups, key=lambda team: team.team_id != home_id)
     goals = Counter(event.team.id for event in events if is_goal(event))
+    ends = _half_ends(events)
     return About(
         match_id=files.match_id,
         provider="StatsBomb",
@@ -113,7 +114,12 @@ def _about(files: MatchFiles, events: list[Event], lineups: list[Lineup]) -> Abo
         pitch_width=freeze.WIDTH,
         has_names=False,
         has_film=False,
+        period_seconds=tuple(ends.get(half, 0.0) for half in range(1, max(ends, default=0) + 1)),
     )
+
+
+def _half_ends(events: list[Event]) -> dict[int, float]:
+    return {event.period: event.seconds for event in events if event.type.name == "Half End"}
 
 
 def _players(events: list[Event], lineups: list[Lineup]) -> pd.DataFrame:
@@ -144,7 +150,7 @@ def _timing(played: list[Play], events: list[Event]) -> dict[str, Any]:
     period = np.array([play.event.period for play in played])
     seconds = np.array([play.event.seconds for play in played])
     duration = (seconds - [play.start.seconds for play in played]).clip(0).round(3)
-    ends = {event.period: event.seconds for event in events if event.type.name == "Half End"}
+    ends = _half_ends(events)
     kick_offs = np.cumsum([0, *(ends.get(half, 3600.0) for half in range(1, SHOOT_OUT))])
     clock = kick_offs[period - 1] + seconds
     return {

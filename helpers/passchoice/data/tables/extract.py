@@ -144,6 +144,7 @@ def _about(files: TableFiles, players: pd.DataFrame, film: Film) -> About:
         away_team=away,
         frame_rate=film.frame_rate,
         has_film=film.moves,
+        period_seconds=film.period_seconds,
         **facts,
     )
 

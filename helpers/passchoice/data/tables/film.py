@@ -44,6 +44,13 @@ class Film:
         """Each frame's period."""
         return np.round(self.clock / PERIOD).astype(int)
 
+    @property
+    def period_seconds(self) -> tuple[float, ...]:
+        """When each period's last frame was, or 0 if it has none."""
+        lengths = np.zeros(self.periods.max(initial=0))
+        np.maximum.at(lengths, self.periods - 1, self.clock - PERIOD * self.periods)
+        return tuple(lengths.tolist())
+
     @functools.cached_property
     def moves(self) -> bool:
         """Is it a moving picture, and not just the frames of the passes?"""
