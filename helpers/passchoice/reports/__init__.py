@@ -17,7 +17,7 @@ from passchoice.reports.player import player_sheet
 from passchoice.reports.team import team_sheet
 from passchoice.settings import Settings
 
-COMPANIONS = 4  # other matches that a match report reads, so as not to learn from its own outcomes
+COMPANIONS = 2  # other matches that a match report reads, so as not to learn from its own outcomes
 
 
 def report(

@@ -80,8 +80,8 @@ def team_sheet(dataset: Dataset, settings: Settings, team_id: Id) -> Sheet:
         sheet.table(
             players.set_index("name")[list(columns)].rename(columns=columns).rename_axis("Player"),
             {},
-            """How often each loses the ball. Pressure hurts everybody, so a player suffers “more” or “less” only if
-            the drop is clearly unlike other players', for passes as hard.""",
+            """How often each loses the ball. Pressure hurts everybody, so a player suffers “more”
+            or “less” only if the drop is clearly unlike other players', for passes as hard.""",
         )
     else:
         sheet.say(t"Nobody has {FEWEST_PRESSED} decisions both under pressure and free.")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from joblib import Parallel, delayed
 
 from passchoice.values.curves import Curves, Rows, logistic
 from passchoice.values.measures import Measures, measure
@@ -19,7 +20,7 @@ VALUES = ("option_score", "xpass", "xthreat", "risk")
 # Each kind of frame has its own models, fitted on frames that lack what it lacks.
 KINDS = ("whole_moving", "whole_still", "partial_moving", "partial_still")
 WHOLE = 20  # players in a frame that shows everybody, red cards allowed for
-BLOCK = 500  # passes at a time, whose arrays fit in the processor's cache
+BLOCK = 1500  # passes at a time: few enough for the processor's cache, and enough to share out
 
 
 @dataclasses.dataclass(frozen=True)
@@ -97,7 +98,8 @@ def value(
     `correction` adds to the log odds of completion, given some teammates' measures and row numbers.
     """
     values = {name: np.full(moments.frames.attackers.shape[:2], np.nan) for name in VALUES}
-    for kind, rows in blocks(moments):
+
+    def fill(kind: str, rows: np.ndarray) -> None:
         block, model = moments.take(rows), models[kind]
         teammates = block.teammates
         found = {name: measured[teammates] for name, measured in measure(block).items()}
@@ -113,4 +115,6 @@ def value(
         values["xthreat"][at] = logistic(model.threat(found)).round(4)
         option = block.frames.attackers[teammates]
         values["risk"][at] = risk(block.carrier[row], option, block.pitch[row])
+
+    Parallel(n_jobs=-1, require="sharedmem")(delayed(fill)(*block) for block in blocks(moments))
     return values
