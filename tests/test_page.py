@@ -117,7 +117,7 @@ def test_a_figure_keeps_its_exact_colours_and_reaches_the_marker(shown):
         {"cell_type": "markdown", "source": "### Question 1"},
         {"cell_type": "code", "source": "", "outputs": [{"data": {"text/html": shown[0]}}]},
     ]
-    (url,) = read_answers({"cells": cells}).figures["1"]
+    (url,) = read_answers({"cells": cells}).work["1"].figures
     kind, content = url.split(";base64,")
     image = Image.open(io.BytesIO(base64.b64decode(content)))
     assert kind == f"data:{image.get_format_mimetype()}"

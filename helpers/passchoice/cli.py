@@ -64,7 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_setting(focus, "min_passes", int, "passes that a player needs to be ranked")
     _add_setting(focus, "min_matches", int, "matches that a player needs to be ranked")
     site = book.add_argument_group("the site")
-    site.add_argument("--other", metavar="DATA", help="the second league of the last chapter")
+    site.add_argument("--other", metavar="DATA", help="the second league of chapter 19")
     site.add_argument(
         "--only",
         action="append",

@@ -130,7 +130,7 @@ def _films(
 ) -> dict[int, pd.DataFrame]:
     """The tracking in each span, read once for all of a team's passes in a period."""
     wanted = passes.reset_index(drop=True).iloc[list(spans)]
-    films = {}
+    films: dict[int, pd.DataFrame] = {}
     for (match_id, team_id, period), some in wanted.groupby(["match_id", "team_id", "period"]):
         frames = np.unique(np.concatenate([spans[at] for at in some.index]))
         name = f"fits/{cache.digest(dataset.source, match_id, team_id, frames.tolist())}"

@@ -13,7 +13,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy import special
 
 import passchoice as pc
 from passchoice.defenders import rate_defenders
@@ -55,7 +55,7 @@ def planted_intervals(passes, rng):
 
     def drawn(weight):
         effect = pd.Series(rng.normal(0, PLANTED_SD, player.nunique()), player.unique())
-        chance = expit(logit(usual) + weight * player.map(effect))
+        chance = special.expit(special.logit(usual) + weight * player.map(effect))
         return rows.assign(suboptimal=rng.random(len(rows)) > chance), chance - usual
 
     table, added = drawn(1.0)

@@ -79,6 +79,6 @@ def _same(one: Extract, other: Extract) -> bool:
     """Do two copies of a match agree in everything that we use?"""
     tables = zip(one[1:4], other[1:4], strict=True)
     arrays = zip(one.frames.arrays(), other.frames.arrays(), strict=True)
-    return all(a.to_pandas().equals(b.to_pandas()) for a, b in tables if a) and all(
+    return all(a.to_pandas().equals(b.to_pandas()) for a, b in tables if a and b) and all(
         np.array_equal(a, b, equal_nan=a.dtype.kind == "f") for a, b in arrays
     )

@@ -86,7 +86,7 @@ def compare(
         # The expectation's share in the luck is taken to be the same for units as for passes.
         share = gain["se"] / np.sqrt(mean**2 @ luck.variance)
         gain = around(gain["value"], share * margin.to_numpy() / Z_95)
-    elif isinstance(start := starting_point(luck.rows, luck.measure), Chance):
+    elif isinstance(start := starting_point(luck.rows, str(luck.measure)), Chance):
         share, chance = (table[name] + mean @ start.par for name in ("observed", "expected"))
         count = (chance * (1 - chance)).clip(lower=0.001) / gain["se"] ** 2
         gain["low"], gain["high"] = (end - chance for end in wilson(share.clip(0, 1), count))

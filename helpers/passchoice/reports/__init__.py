@@ -5,6 +5,7 @@ each write a `Sheet`.
 """
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
 from passchoice.data.dataset import Data, open_around, open_dataset
@@ -49,6 +50,10 @@ def report(
     """
     if [match, player, team].count(None) != 2:
         raise PassChoiceError("A report is on one thing: give a match, a player or a team.")
+    if not find_spec("kloppy"):
+        raise PassChoiceError(
+            'The playlist needs kloppy: run pip install ".[kloppy]" in the project.'
+        )
     starts = playlist.read_kick_offs(kick_offs)
     settings = settings or Settings()
     settings = settings.replace(values=settings.values or "own")

@@ -31,7 +31,7 @@ type KickOffs = dict[str, list[float]]  # by match id; "" for the only match
 
 def read_kick_offs(texts: Sequence[str]) -> KickOffs:
     """Read texts such as "0:35,49:10" and "2017461=35,1:02:10" as seconds."""
-    found = {}
+    found: KickOffs = {}
     for text in [texts] if isinstance(texts, str) else texts:
         match_id, _, listed = (part.strip() for part in text.rpartition("="))
         times = re.split(r"[,;\s]+", listed)
@@ -93,7 +93,7 @@ def sportscode(clips: pd.DataFrame) -> bytes:
         return NOT_IN_XML.sub(" ", str(value))
 
     several = clips["match_id"].nunique() > 1
-    codes = []
+    codes: list[Code] = []
     for clip in clips.sort_values(["match_id", "video_start"]).to_dict("records"):
         row = f"{clip['about']}: {clip['kind']}" + f" (match {clip['match_id']})" * several
         labels = {"Passer": "player_name", "Chosen": "chosen", "Better": "better", "Clip": "clip"}

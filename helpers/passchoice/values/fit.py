@@ -9,7 +9,6 @@ import dataclasses
 import itertools
 import re
 import sys
-from typing import Self
 
 import msgspec
 import numpy as np
@@ -39,9 +38,10 @@ class Lessons:
     xthreat: np.ndarray
 
     @classmethod
-    def of(cls, dataset: Dataset) -> Self:
+    def of(cls, dataset: Dataset) -> Lessons:
         """The passes with a known target."""
         passes, options, ids = dataset.passes, dataset.options, dataset.frames.attacker_ids
+        assert options is not None, "the teacher is a provider with values"
         option, slot = np.nonzero(ids[options["pass_row"]] == options[["player_id"]].to_numpy())
         options = options.iloc[option].assign(slot=slot)
 

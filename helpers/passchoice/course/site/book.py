@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from passchoice.course.site import downloads, publish, render
 from passchoice.course.site.edition import Edition
 from passchoice.data.dataset import release_memory
 from passchoice.errors import PassChoiceError
-from passchoice.paths import replacing
+from passchoice.paths import SAMPLE, replacing
 
 MANY_PASSES = 100_000  # a quarter of a season
 LEFT_OUT = "This chapter was left out of this build."
@@ -59,7 +60,10 @@ def build_book(
         pages = {name: done.get(name) or _placeholder(one) for name, one in chapters.items()}
         source = render.stage(work / "source", pages, edition)
         render.configure(source, edition, url, other_edition)
-        built = render.render(source, jobs)
+        with ThreadPoolExecutor(1) as pool:  # while another process renders
+            shown = pool.submit(_sample_report, work)
+            built = render.render(source, jobs)
+            shown.result().rename(built / "sample-report.html")
         downloads.offer(built, edition, url)
         publish.check_free(site, publish.files(built))
         (out / KEPT).unlink(missing_ok=True)  # or a kill would leave it beside another's pages
@@ -67,6 +71,13 @@ def build_book(
         with replacing(out / KEPT) as draft:
             draft.write_text(json.dumps({edition.key: done}), encoding="utf-8")
     return site
+
+
+def _sample_report(folder: Path) -> Path:
+    """The manual's example, which is simulated in every edition."""
+    from passchoice.reports import report
+
+    return report("sample", folder, match=min((SAMPLE / "matches").iterdir()).name, jobs=1)[0]
 
 
 @contextmanager

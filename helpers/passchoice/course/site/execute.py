@@ -135,13 +135,13 @@ def _run(
     del done.metadata["papermill"]  # it holds this machine's paths
     done.cells = [c for c in done.cells[1:] if "injected-parameters" not in c.metadata.tags]
     for number, cell in enumerate(done.cells, 1):
-        for error in [one for one in cell.get("outputs", []) if one.output_type == "error"]:
-            if error.ename != TooLittleData.__name__:
+        for raised in [one for one in cell.get("outputs", []) if one.output_type == "error"]:
+            if raised.ename != TooLittleData.__name__:
                 lines = textwrap.indent("\n".join(cell.source.splitlines()[:8]), "    ")
-                cause = f"{error.ename}: {error.evalue}"
+                cause = f"{raised.ename}: {raised.evalue}"
                 raise PassChoiceError(f"Chapter {name} failed in cell {number}:\n{lines}\n{cause}")
-            text = f"<p><strong>The page stops here.</strong> {escape(error.evalue)}</p>"
-            cell.outputs.remove(error)
+            text = f"<p><strong>The page stops here.</strong> {escape(raised.evalue)}</p>"
+            cell.outputs.remove(raised)
             cell.outputs.append(nbformat.v4.new_output("display_data", {"text/html": text}))
             done.cells = done.cells[:number]
     return done

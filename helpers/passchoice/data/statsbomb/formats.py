@@ -143,7 +143,8 @@ def read_list[T](path: Path, kind: type[T]) -> list[T]:
 
 def read_frames(path: Path, event_ids: Collection[str]) -> dict[str, Frame]:
     """The freeze frames of these events. Decoding the others would take most of the time."""
-    key, frame = (msgspec.json.Decoder(kind, strict=False).decode for kind in (_Key, Frame))
+    key = msgspec.json.Decoder(_Key, strict=False).decode
+    frame = msgspec.json.Decoder(Frame, strict=False).decode
     with _decoding(path, "360 frames") as content:
         entries = msgspec.json.decode(content, type=list[msgspec.Raw])
         return {id: frame(entry) for entry in entries if (id := key(entry).event_uuid) in event_ids}

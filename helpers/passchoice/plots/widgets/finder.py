@@ -70,6 +70,6 @@ def player_finder(
 
 def _packed(table: pd.DataFrame) -> str:
     """Column by column and compressed, so that a season's players do not weigh down the page."""
-    rows = records(table, 5)
+    rows = records(table, 7)  # a decision rating is a few parts in 100,000
     columns = msgspec.json.encode({name: [row[name] for row in rows] for name in table})
     return base64.b64encode(zlib.compress(columns)).decode()

@@ -84,6 +84,8 @@ def _situations(dataset: Dataset, candidates: pd.DataFrame) -> list[Move | pd.Se
     for row, move in filter(None, chain(*zip_longest(*films), *zip_longest(*stills))):
         if not any(offered.overlap(row, other, 2 * SECONDS) for other, _ in kept):
             kept.append((row, move))
-    # Open on the most dangerous, and shuffle the rest so that the verdicts follow no pattern.
-    moves = [move for _, move in sorted(kept[:ROUNDS], key=lambda one: -one[0]["best_xthreat"])]
-    return moves[:1] + random.Random(0).sample(moves[1:], len(moves[1:]))
+    # Open on the most dangerous film, and shuffle the rest so that the verdicts follow no pattern.
+    kept = sorted(kept[:ROUNDS], key=lambda one: (one[0] is one[1], -one[0]["best_xthreat"]))
+    moves = [move for _, move in kept]
+    shuffled = random.Random(0).sample(moves[1:], len(moves[1:]))
+    return moves[:1] + sorted(shuffled, key=lambda move: not isinstance(move, Move))
