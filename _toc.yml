@@ -48,10 +48,13 @@ parts:
       - file: manual/your-data
       - file: manual/other-providers
       - file: manual/statsbomb
+      - file: manual/models
+      - file: manual/reports
       - file: manual/pass-table
       - file: manual/sample
       - file: manual/commands
       - file: manual/api
       - file: manual/teaching
       - file: manual/speed
+      - file: manual/untried
       - file: manual/contributing
