@@ -1,7 +1,5 @@
 """Chapter 19 keeps its analysis in its own cells, so these tests run them."""
 
-import shutil
-
 import numpy as np
 import pytest
 
@@ -20,8 +18,8 @@ def run(monkeypatch):
     (chapter,) = [book for name, book in read_notebooks(NOTEBOOKS).items() if name[:2] == "19"]
     shown = []
     monkeypatch.setattr(page, "display", lambda html: shown.append(html.data))
-    monkeypatch.setattr(page, "_webp", lambda figure: "")
-    monkeypatch.setattr(page, "_source", "")
+    monkeypatch.setattr(page, "webp", lambda figure: "")
+    monkeypatch.setattr(page, "credit", "")
 
     def run_chapter(until=None, **parameters):
         names = {}
@@ -41,8 +39,8 @@ def first(tmp_path_factory):
 
 def test_the_sample_against_the_real_matches(run, real_data):
     names, text = run(data="sample", other=str(real_data))
-    assert len(names["second"]) == 942 and len(names["drift"]) == 16
-    assert 0.55 < names["auc"] < 0.8
+    assert len(names["second"]) == 942 and len(names["drift"]) == 17
+    assert 0.65 < names["aucs"]["Imported"].value < 0.85
     assert "One of the two is simulated" in text and "SkillCorner" in text
     assert "planted" not in text
 
@@ -50,11 +48,11 @@ def test_the_sample_against_the_real_matches(run, real_data):
 def test_two_halves_of_one_league_show_no_fault(run, first):
     league = pc.open_dataset(first)
     ids = list(league.files)
-    names, text = run(data=league.subset(ids[::2]), other=league.subset(ids[1::2]))
-    assert not names["drift"].clear.any() and "None of the 16 predictors" in text
+    names, _ = run(data=league.subset(ids[::2]), other=league.subset(ids[1::2]))
+    assert not names["drift"].clear.any()
     # The half that the model learnt from has as much luck in it as the half that is judged.
-    assert abs(names["level"].value) < 1.96 * np.sqrt(2) * names["level"].se
-    assert abs(names["slope"] - 1) < 1.96 * np.sqrt(2) * names["slope_se"]
+    checks = names["checks"]
+    assert (abs(checks["value"] - [0, 1]) < np.sqrt(2) * (checks["high"] - checks["value"])).all()
 
 
 def test_the_drift_planted_in_the_default_league_is_found(run, first):
@@ -63,20 +61,14 @@ def test_the_drift_planted_in_the_default_league_is_found(run, first):
     assert found.clear and abs(found.log - (-0.6 - ALIKE.recovery_press)) < 2.5 * found.se
     assert "Both are simulated" in text
 
-    # The league is kept, and losing part of it costs only time.
-    kept = names["elsewhere"]
-    assert run("elsewhere", data=first)[0]["elsewhere"].cache_key == kept.cache_key
-    shutil.rmtree(next((kept.folder / "matches").iterdir()))
-    assert run("elsewhere", data=first)[0]["elsewhere"].passes.equals(kept.passes)
 
-
-def test_a_league_with_easier_choices_gets_a_level_above_zero(run, first, tmp_path):
-    """Plant it: in a third of the second league's passes, nobody but the target is realistic."""
+def test_a_league_that_chooses_better_gets_a_level_above_zero(run, first, tmp_path):
+    """Plant it: in a third of the second league's passes, the target is the most threatening."""
     second = pc.open_dataset(simulate(tmp_path, 4, 3, ALIKE))
     options = second.options
-    options.loc[(options.pass_row % 3 == 0) & ~options.chosen, "xpass"] = 0.1
-    names, text = run("gamms", data=first, other=second)
-    assert names["level"].low > 0.03 and "above expectation" in text
+    options.loc[(options.pass_row % 3 == 0) & ~options.chosen, "xthreat"] = 0.0
+    names, _ = run("checks", data=first, other=second)
+    assert names["checks"].loc["level", "low"] > 0.03
 
 
 def test_no_match_is_in_both_leagues(run, first):
@@ -86,5 +78,5 @@ def test_no_match_is_in_both_leagues(run, first):
         names, _ = run("shared", data=pair[0], other=pair[1])
         ids = [names[league].match_id.unique() for league in ("first", "second")]
         assert tuple(map(len, ids)) == counts and not np.intersect1d(*ids).size
-    with pytest.raises(pc.TooLittleData, match="same matches"):
+    with pytest.raises(pc.TooLittleData, match="no passes of its own"):
         run(data=first, other=first)

@@ -1,6 +1,7 @@
 """What Python hands to the widgets. tests/browser drives them."""
 
 import base64
+import dataclasses
 import itertools
 import json
 import re
@@ -146,3 +147,14 @@ def test_two_columns_are_enough_to_draw_a_pass(few):
         assert (data["name"], data["played"]) == (row["player_name"], "lost")
         assert best == row["top_player_id"]
     assert widgets.threshold_explorer(few.subset([row["match_id"]]), row=keys).data["steps"]
+
+
+def test_a_move_in_the_ranking_is_among_those_ranked_both_times(dataset):
+    sweep = pc.sweep(dataset.subset(list(dataset.files)[:1]), "xpass", [0.9])
+    ranks = {0.68: {1: 1, 2: 2, 3: 3, 4: 4}, 0.9: {4: 1, 9: 2, 3: 3}}
+    rows = [(value, who, rank) for value in ranks for who, rank in ranks[value].items()]
+    players = pd.DataFrame(rows, columns=["value", "player_id", "rank"]).assign(above_expected=0.0)
+    step = widgets.sweep_slider(dataset, dataclasses.replace(sweep, players=players)).data["steps"][
+        1
+    ]
+    assert [player["risen"] for player in step["players"]] == [1, None, -1]

@@ -5,6 +5,7 @@ import pytest
 from scipy.special import expit, logit
 from statsmodels.api import Logit
 
+import passchoice as pc
 from passchoice import values
 from passchoice.data.frames import Frames
 from passchoice.values import adapt
@@ -186,3 +187,14 @@ def test_nothing_is_learnt_when_lost_passes_have_no_target():
     numbers, method = league.values()
     assert method == adapt.AS_SHIPPED
     assert_same(numbers["xpass"], league.shipped["xpass"])
+
+
+def test_a_target_that_was_no_option_is_valued_but_not_modelled(real_data):
+    """It would be the best option only for being chosen, which reverses the effect of distance."""
+    own = pc.Settings(values="own")
+    targets = pc.load_options(real_data, own).query("chosen")
+    assert targets.query("not open")["excluded"].notna().all()
+    passes = pc.load_passes(real_data, own)
+    left_out = passes[passes["excluded"] == "not_an_option"]
+    assert len(left_out) > 50 and left_out[["ptr", "value_lost"]].notna().all(axis=None)
+    assert "not_an_option" not in set(pc.load_passes(real_data)["excluded"])

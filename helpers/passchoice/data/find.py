@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from passchoice.data import skillcorner, tables
@@ -22,7 +21,7 @@ def find_matches(folder: Path) -> Found:
         raise DataError(f'{folder} {cause}. Give "sample", "open" or a folder of matches.')
     paths, layouts = list(_walk(folder)), []
     partial: Found | None = None
-    for name in filter(lambda name: find_spec(f"passchoice.data.{name}"), READERS):
+    for name in READERS:
         reader = import_module(f"passchoice.data.{name}")
         matches, incomplete = reader.find(paths)
         if matches:
