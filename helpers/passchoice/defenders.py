@@ -102,10 +102,10 @@ def rate_defenders(
     table[PARTS] = mean @ earned[PARTS].to_numpy()
 
     # Most credits are small and a few are large, so a short record understates its own variance.
-    credit, matches = earned["credit"], earned["match_id"]
+    credit = earned["credit"]
     noise = credit.groupby(earned["kind"]).transform("var").fillna(0)
     noise += (credit.groupby(earned["kind"]).transform("mean") - (mean @ credit)[group]) ** 2
-    luck = _clumping(credit, noise, group, matches) * (mean**2 @ noise)
+    luck = _clumping(credit, noise, group, earned) * (mean**2 @ noise)
     moved = mean @ slopes  # the delta method passes on the coefficients' errors
     margin = Z_95 * np.sqrt(luck + np.sum(moved @ fit.engine.solution.covariance * moved, axis=1))
     table = table.assign(credit_low=table["credit"] - margin, credit_high=table["credit"] + margin)
@@ -132,7 +132,7 @@ def _against_peers(
     # A group is part of what it is compared with, which hides some of its luck.
     own = mean @ X
     seen = 1 - np.bincount(group) * np.sum(own @ inverse * own, axis=1)
-    luck = _clumping(beyond, noise, group, earned["match_id"]) * (mean**2 @ noise)
+    luck = _clumping(beyond, noise, group, earned) * (mean**2 @ noise)
     return mean @ beyond, np.sqrt(luck * np.where(seen > LEAST_SEEN, seen, np.nan))
 
 
@@ -204,13 +204,17 @@ def _situation(
     return np.nan_to_num(np.transpose(terms))
 
 
-def _clumping(values: pd.Series, noise: pd.Series, group: np.ndarray, match: pd.Series) -> float:
-    """How many times more a group varies from match to match than independent passes would."""
-    gaps = (values - values.groupby(group).transform("mean")).groupby([group, match]).sum()
-    spare = len(gaps) - group.max() - 1
-    if spare < FEWEST_CLUSTERS:
-        return 1.0
-    return max((gaps**2 / noise.groupby([group, match]).sum()).sum() / spare, 1.0)
+def _clumping(
+    values: pd.Series, noise: pd.Series, group: np.ndarray, earned: pd.DataFrame
+) -> float:
+    """How many times more a group varies, by match or by pass, than independent credits would."""
+    gaps, ratios = values - values.groupby(group).transform("mean"), [1.0]
+    for unit in (PASS[:1], PASS):
+        keys = [group, *(earned[name] for name in unit)]
+        sums = pd.DataFrame({"gap": gaps, "noise": noise}).groupby(keys, sort=False).sum()
+        if (spare := len(sums) - group.max() - 1) >= FEWEST_CLUSTERS:
+            ratios.append((sums["gap"] ** 2 / sums["noise"]).sum() / spare)
+    return max(ratios)
 
 
 def _usual(earned: pd.DataFrame) -> pd.DataFrame:
