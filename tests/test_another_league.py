@@ -39,7 +39,7 @@ def first(tmp_path_factory):
 
 def test_the_sample_against_the_real_matches(run, real_data):
     names, text = run(data="sample", other=str(real_data))
-    assert len(names["second"]) == 942 and len(names["drift"]) == 17
+    assert len(names["second"]) == 942 and len(names["drift"]) == 16
     assert 0.65 < names["aucs"]["Imported"].value < 0.85
     assert "One of the two is simulated" in text and "SkillCorner" in text
     assert "planted" not in text

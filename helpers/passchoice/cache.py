@@ -131,13 +131,15 @@ def remembered[**P, T](function: Callable[P, T]) -> Callable[P, T]:
 def held[**P](function: Callable[P, pd.DataFrame]) -> Callable[P, pd.DataFrame]:
     """Like `remembered`, for tables that are quick to make but big: the last few stay in memory."""
     tables: dict[str, pd.DataFrame] = {}
+    sizes: dict[str, int] = {}
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> pd.DataFrame:
         if not (key := _sharing_fits and key_of(function, *args, **kwargs)):
             return function(*args, **kwargs)
         tables[key] = table = tables.pop(key) if key in tables else function(*args, **kwargs)
-        while sum(one.memory_usage().sum() for one in tables.values()) > MAX_HELD_BYTES:
+        sizes[key] = sizes.get(key) or table.memory_usage().sum()
+        while sum(sizes[name] for name in tables) > MAX_HELD_BYTES:
             del tables[next(iter(tables))]
         return table.copy() if key in tables else table
 

@@ -55,6 +55,7 @@ class _Unknowable(Exception):
     """A user's own function is involved, which may read any of their variables."""
 
 
+@functools.cache
 def _parts() -> list[str]:
     return sorted(path.name for path in PACKAGE.iterdir() if not _NOT_IN_FITS.fullmatch(path.name))
 
@@ -100,6 +101,8 @@ def _content(value: Any) -> object:
     match value:
         case str() | int() | float() | None:
             return value
+        case FunctionType():
+            return _function(value)
         case pd.Series():
             return _content(value.to_frame())
         case pd.DataFrame():
@@ -113,8 +116,6 @@ def _content(value: Any) -> object:
             return sorted(repr(_content(item)) for item in value)
         case functools.partial():
             return _content((value.func, value.args, value.keywords))
-        case FunctionType():
-            return _function(value)
         case _ if hasattr(value, "cache_key"):
             return value.cache_key, _checksums(value.passes, value.options, value.frames.arrays())
     try:
@@ -134,8 +135,9 @@ def _function(function: FunctionType) -> object:
     home = str(function.__module__)
     package = home.partition(".")[0]
     if package == "passchoice":
-        inner = inspect.unwrap(function)
-        return _code(inner.__code__), _content((inner.__defaults__, inner.__kwdefaults__))
+        inner = inspect.unwrap(function) if hasattr(function, "__wrapped__") else function
+        defaults = inner.__defaults__, inner.__kwdefaults__
+        return _code(inner.__code__), any(defaults) and _content(defaults)
     file = getattr(sys.modules.get(home), "__file__", "")
     if package in sys.stdlib_module_names or "-packages" in str(file):
         return home, function.__qualname__

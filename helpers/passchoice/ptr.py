@@ -6,6 +6,7 @@ Options point at their pass through `pass_row`, its row number, and come sorted 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from pandas.api.extensions import take
 
 from passchoice.columns import EXCLUSIONS, NO_GROUP
 from passchoice.settings import Settings
@@ -54,9 +55,10 @@ def verdicts(
 
 def first_of_each(options: pd.DataFrame, tied: pd.Series) -> np.ndarray:
     """Marks one of each pass's `tied` options: the chosen one if it is among them."""
-    tied = options.loc[tied, ["pass_row", "chosen"]]
-    first = tied.sort_values("chosen", ascending=False, kind="stable").drop_duplicates("pass_row")
-    return options.index.isin(first.index)
+    at, marks = np.flatnonzero(tied), np.zeros(len(options), dtype=bool)
+    at = at[np.argsort(~options["chosen"].to_numpy()[at], kind="stable")]
+    marks[at] = ~pd.Index(options["pass_row"].to_numpy()[at]).duplicated()
+    return marks
 
 
 def stands_for_teammate(options: pd.DataFrame) -> np.ndarray:
@@ -64,15 +66,21 @@ def stands_for_teammate(options: pd.DataFrame) -> np.ndarray:
     claim = 2 * options["chosen"].to_numpy(int) + options["best"].to_numpy(int)
     order = np.argsort(-claim, kind="stable")
     marks = np.empty(len(options), dtype=bool)
-    marks[order] = ~options[["pass_row", "teammate"]].iloc[order].duplicated()
+    teammate = options["teammate"].to_numpy()
+    pair = options["pass_row"].to_numpy() * (teammate.max(initial=0) + 1) + teammate
+    marks[order] = ~pd.Index(pair[order]).duplicated()
     return marks
 
 
 def picked(options: pd.DataFrame, flag: ArrayLike, passes: pd.Index, *names: str) -> pd.DataFrame:
     """One row a pass, from its one flagged option; blank where it has none."""
-    rows = options.loc[flag, ["pass_row", "player_id", *names]].set_index("pass_row")
-    ids = "Int64" if pd.api.types.is_integer_dtype(rows["player_id"]) else "str"
-    return rows.astype({"player_id": ids}).reindex(passes)
+    flagged, at = np.flatnonzero(flag), np.full(len(passes), -1)
+    at[options["pass_row"].to_numpy()[flagged]] = flagged
+    ids = options["player_id"]
+    columns = {name: options[name].values for name in names}
+    columns["player_id"] = pd.array(ids.values, "Int64" if ids.dtype.kind == "i" else "str")
+    rows = {name: take(values, at, allow_fill=True) for name, values in columns.items()}
+    return pd.DataFrame(rows, passes, copy=False)
 
 
 def judge(options: pd.DataFrame, passes: pd.Index, settings: Settings) -> pd.DataFrame:

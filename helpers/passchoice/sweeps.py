@@ -116,22 +116,20 @@ def sweep_counts(
 def _sweep_counts(
     dataset: Dataset, name: str, values: list[float], settings: Settings
 ) -> pd.DataFrame:
-    tables = _tables(dataset, name, values, settings)
-    return _summary({value: table[_COUNTED] for value, table in tables}, _baseline(name, settings))
+    moves = _moved(name, values, settings)
+    tables = {value: load_passes(dataset, moved)[_COUNTED] for value, moved in moves}
+    return _summary(tables, _baseline(name, settings))
 
 
-@remembered
 def _sweep(
     dataset: Dataset, name: str, values: list[float], settings: Settings, measure: str
 ) -> Sweep:
     baseline = _baseline(name, settings)
     terms = [term for term in _TERMS if term in dataset.predictors]
     counted, spreads, slopes, players = {}, {}, {}, {}
-    for value, table in _tables(dataset, name, values, settings):
-        rows = modelled(table)
-        counted[value], spreads[value] = table[_COUNTED], rows[NUMERIC].astype(float).std()
-        slopes[value] = _slopes(rows).reindex(terms)
-        players[value] = _players(table, settings, measure)
+    for value, moved in _moved(name, values, settings):
+        counted[value], spreads[value], found, players[value] = _results(dataset, moved, measure)
+        slopes[value] = found.reindex(terms)
 
     unit = spreads[baseline].where(spreads[baseline] > 0)
     ratios = {
@@ -147,6 +145,15 @@ def _sweep(
         pd.concat(ratios, names=["value", "predictor"]).reset_index(),
         pd.concat(players, names=["value", None]).reset_index(0).reset_index(drop=True),
     )
+
+
+@remembered
+def _results(dataset: Dataset, settings: Settings, measure: str) -> tuple:
+    """What a sweep keeps from one value. Sweeps share their baseline's."""
+    table = load_passes(dataset, settings)
+    rows = modelled(table)
+    spreads = rows[NUMERIC].astype(float).std()
+    return table[_COUNTED], spreads, _slopes(rows), _players(table, settings, measure)
 
 
 def _baseline(name: str, settings: Settings) -> float:
@@ -168,13 +175,11 @@ def _grid(name: str, values: Iterable[float] | None, settings: Settings) -> list
     return sorted({baseline, *others})
 
 
-def _tables(
-    dataset: Dataset, name: str, values: list[float], settings: Settings
-) -> Iterator[tuple[float, pd.DataFrame]]:
-    """The pass table at each value."""
+def _moved(name: str, values: list[float], settings: Settings) -> Iterator[tuple[float, Settings]]:
+    """The settings at each value."""
     for value in values:
         moved = {} if value == _baseline(name, settings) else {name: value}
-        yield value, load_passes(dataset, settings.replace(**moved))
+        yield value, settings.replace(**moved)
 
 
 def _summary(tables: dict[float, pd.DataFrame], baseline: float) -> pd.DataFrame:

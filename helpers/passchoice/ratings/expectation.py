@@ -183,15 +183,16 @@ class Expectation:
 
     def held_out(self, outcome: np.ndarray) -> np.ndarray:
         """Return each pass's expected score, from weights fitted to the other folds."""
-        shift = np.zeros(len(outcome))
+        shift, weights = np.zeros(len(outcome)), np.zeros(self.X.shape[1])
         for k in np.unique(self.fold):
             held = self.fold == k
-            shift[held] = self.X[held] @ self._weights(outcome, ~held)
+            weights = self._weights(outcome, ~held, weights)
+            shift[held] = self.X[held] @ weights
         return self.start.expected(shift)
 
-    def _weights(self, outcome: np.ndarray, learn: np.ndarray) -> np.ndarray:
-        """Newton's method, in steps short enough not to overshoot."""
-        weights = np.zeros(self.X.shape[1])
+    def _weights(self, outcome: np.ndarray, learn: np.ndarray, guess: np.ndarray) -> np.ndarray:
+        """Newton's method, in steps short enough not to overshoot. A guess only saves steps."""
+        weights = guess.copy()
         for _ in range(100):
             expected = self.start.expected(self.X @ weights)
             slope = self.start.slope(expected)

@@ -60,11 +60,10 @@ def build_book(
         pages = {name: done.get(name) or _placeholder(one) for name, one in chapters.items()}
         source = render.stage(work / "source", pages, edition)
         render.configure(source, edition, url, other_edition)
-        with ThreadPoolExecutor(1) as pool:  # while another process renders
-            shown = pool.submit(_sample_report, work)
+        with ThreadPoolExecutor(1) as pool:  # Jupyter Book leaves a core idle for much of its time
+            extras = pool.submit(_extras, work, edition, url)
             built = render.render(source, jobs)
-            shown.result().rename(built / "sample-report.html")
-        downloads.offer(built, edition, url)
+        shutil.copytree(extras.result(), built, dirs_exist_ok=True)
         publish.check_free(site, publish.files(built))
         (out / KEPT).unlink(missing_ok=True)  # or a kill would leave it beside another's pages
         publish.publish(built, site)
@@ -73,11 +72,14 @@ def build_book(
     return site
 
 
-def _sample_report(folder: Path) -> Path:
-    """The manual's example, which is simulated in every edition."""
+def _extras(work: Path, edition: Edition, url: str) -> Path:
+    """A folder with the downloads, and the manual's report, which is simulated in every edition."""
     from passchoice.reports import report
 
-    return report("sample", folder, match=min((SAMPLE / "matches").iterdir()).name, jobs=1)[0]
+    downloads.offer(folder := work / "extras", edition, url)
+    page, *_ = report("sample", work, match=min((SAMPLE / "matches").iterdir()).name, jobs=1)
+    page.rename(folder / "sample-report.html")
+    return folder
 
 
 @contextmanager

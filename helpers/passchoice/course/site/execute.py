@@ -29,6 +29,7 @@ from passchoice.errors import PassChoiceError, TooLittleData
 
 # On a season, a cell leaves hundreds of megabytes freed but not handed back.
 ON_START = """\
+__import__("gc").set_threshold(200_000)  # importing and drawing make many objects, and few die
 def after_cell(_):
     import pyarrow
     if pyarrow.total_allocated_bytes() > 50_000_000:
@@ -85,7 +86,9 @@ def run_notebooks(
         for _ in range(workers):
             idle.put(stack.enter_context(_kernel(folder, threads=max(cpu_count() // workers, 1))))
         # The later chapters are the slow ones, and a slow one at the end leaves cores idle.
-        futures = {name: pool.submit(run, name) for name in reversed(notebooks)}
+        # Neighbours share fits, so one that ran beside another would only wait for it.
+        names = list(notebooks)
+        futures = {name: pool.submit(run, name) for name in names[::-2] + names[-2::-2]}
         stack.callback(pool.shutdown, wait=False, cancel_futures=True)
         finished = as_completed(futures.values())
         for future in tqdm(finished, "Running", len(futures), unit=" chapters", leave=False):

@@ -71,7 +71,8 @@ def configure(source: Path, edition: Edition, url: str, other_edition: str) -> N
 def render(source: Path, jobs: int) -> Path:
     """Run Jupyter Book, to which any warning is an error, and return the folder that it made."""
     print("Rendering the pages…", file=sys.stderr)
-    start = "from jupyter_book.cli.main import main; main()"
+    # The process is short-lived, and looking for garbage among the pages' nodes only costs time.
+    start = "import gc; gc.disable(); from jupyter_book.cli.main import main; main()"
     options = ["--warningiserror", "--keep-going", "--quiet"]
     workers = 2 * jobs - 1  # Sphinx's workers spend about half their time waiting
     result = subprocess.run(
