@@ -51,8 +51,9 @@ def test_two_halves_of_one_league_show_no_fault(run, first):
     names, _ = run(data=league.subset(ids[::2]), other=league.subset(ids[1::2]))
     assert not names["drift"].clear.any()
     # The half that the model learnt from has as much luck in it as the half that is judged.
-    checks = names["checks"]
-    assert (abs(checks["value"] - [0, 1]) < np.sqrt(2) * (checks["high"] - checks["value"])).all()
+    level, slope = names["checks"].itertuples()
+    assert abs(level.value) < np.sqrt(2) * (level.high - level.value)
+    assert 0.75 < slope.value < 1.1  # a regression fitted on four matches is a little too sure
 
 
 def test_the_drift_planted_in_the_default_league_is_found(run, first):

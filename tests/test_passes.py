@@ -197,7 +197,8 @@ def test_reference_values_on_the_real_matches(real_data, definition):
     passes = pc.load_passes(real_data, pc.Settings(definition=definition))
     kept = pc.modelled(passes)
     assert len(passes) == 2237
-    assert [(passes.excluded == reason).sum() for reason in EXCLUSIONS] == excluded
+    reasons = [reason for reason in EXCLUSIONS if reason != "not_an_option"]  # own values only
+    assert [(passes.excluded == reason).sum() for reason in reasons] == excluded
     assert kept.groupby("match_id").size().tolist() == by_match
     assert kept.suboptimal.sum() == suboptimal
     np.testing.assert_allclose(kept[MEANS].mean(), means, atol=0.0005)

@@ -45,6 +45,14 @@ def focus_wide_parts(
         context["body"] = context["body"].replace(box, f'{box} tabindex="0"')
 
 
+def name_folds(
+    app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: nodes.document | None
+) -> None:
+    """Let a screen reader say a fold's own words, in place of one label for them all."""
+    if "body" in context:
+        context["body"] = context["body"].replace(' aria-label="Toggle hidden content"', "")
+
+
 def offer_downloads(
     app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: nodes.document | None
 ) -> None:
@@ -83,5 +91,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("doctree-read", fold_set_up)
     app.connect("html-page-context", describe)
     app.connect("html-page-context", focus_wide_parts)
+    app.connect("html-page-context", name_folds)
     app.connect("html-page-context", offer_downloads, priority=900)  # after the theme's
     return {"parallel_read_safe": True}

@@ -14,7 +14,7 @@ from sphinx.application import Sphinx
 
 FOLDED = {"tag_hide-input", "tag_remove-input", "tag_parameters"}
 # Of a cell's HTML, only the computed sentences and the captions are worth reading.
-SENTENCE = re.compile(r"(?s)<script.*?</script>|<(p|figcaption)>(.*?)</\1>")
+SENTENCE = re.compile(r"(?s)<script.*?</script>|pc-body.><p>|<(p|figcaption)>(.*?)</\1>")
 
 passages: list[dict[str, str]] = []
 

@@ -54,10 +54,10 @@ def test_side_bars_are_accessible_in_the_light(visit, sample_site):
     assert visit(sample_site, "index.html", DESKTOP).inaccessible() == []
 
 
-def test_first_screen_of_a_phone_says_what_the_study_found(visit, sample_site):
+def test_first_screen_of_a_phone_asks_the_question_and_shows_a_pitch(visit, sample_site):
     page = visit(sample_site, "index.html").page
-    expect(page.get_by_text("The study found")).to_be_in_viewport(ratio=1)
-    expect(page.locator("article section li").nth(2)).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("went to the right")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".pc-heading")).to_be_in_viewport()
 
 
 def test_game_on_the_first_page_can_be_played_by_thumb(visit, sample_site):
@@ -79,11 +79,17 @@ def test_game_on_the_first_page_can_be_played_by_thumb(visit, sample_site):
 @pytest.mark.parametrize("kind", ["game", "animation", "explorer", "sweep", "finder"])
 def test_each_widget_is_in_the_book_and_starts(visit, sample_site, kind):
     mark = f'class="pc-widget pc-{kind}"'
-    pages = [path for path in sample_site.glob("*.html") if mark in path.read_text("utf-8")]
+    pages = [path for path in sorted(sample_site.glob("*.html")) if mark in path.read_text("utf-8")]
     assert pages
     widget = visit(sample_site, pages[0].name).page.locator(f"figure.pc-{kind}").first
     expect(widget.locator("input").first).to_be_visible()
     expect(widget.locator("figcaption")).to_contain_text("Simulated data")
+
+
+def test_the_sample_report_fits_a_phone_and_draws_its_clips(visit, sample_site):
+    reader = visit(sample_site, "sample-report.html")
+    expect(reader.page.locator("article .pc-pitch")).to_have_count(16)
+    assert reader.too_wide() + reader.inaccessible() + reader.errors == []
 
 
 @pytest.fixture(params=["served", "from disk"])

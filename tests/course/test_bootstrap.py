@@ -122,7 +122,7 @@ def test_a_lone_notebook_on_a_host_with_the_oldest_numpy_and_pandas(tmp_path):
         assert done.returncode == 0, done.stderr[-3000:]
         return done.stdout
 
-    own = ["numpy==2.3.2", "pandas==3.0.0"]
+    own = ["numpy==2.3.3", "pandas==3.0.0"]
     on_host(uv, "venv", "--python", sys.executable, host)
     on_host(uv, "pip", "install", *own, "pip", "scipy", "ipykernel", "nbclient")
     execute = [scripts / "python", "-m", "jupyter", "execute"]

@@ -149,8 +149,9 @@ def test_two_columns_are_enough_to_draw_a_pass(few):
     assert widgets.threshold_explorer(few.subset([row["match_id"]]), row=keys).data["steps"]
 
 
-def test_a_move_in_the_ranking_is_among_those_ranked_both_times(dataset):
-    sweep = pc.sweep(dataset.subset(list(dataset.files)[:1]), "xpass", [0.9])
+def test_a_move_in_the_ranking_is_among_those_ranked_both_times():
+    dataset = pc.open_dataset("sample", matches=[9010001])
+    sweep = pc.sweep(dataset, "xpass", [0.9])
     ranks = {0.68: {1: 1, 2: 2, 3: 3, 4: 4}, 0.9: {4: 1, 9: 2, 3: 3}}
     rows = [(value, who, rank) for value in ranks for who, rank in ranks[value].items()]
     players = pd.DataFrame(rows, columns=["value", "player_id", "rank"]).assign(above_expected=0.0)

@@ -46,7 +46,7 @@ def test_every_club_hosts_every_other_once(sample):
 
 
 def test_every_reason_for_exclusion_occurs(passes):
-    assert set(passes.excluded.dropna()) == set(EXCLUSIONS)
+    assert set(passes.excluded.dropna()) == set(EXCLUSIONS) - {"not_an_option"}  # own values only
 
 
 def test_some_attacking_midfielders_can_be_ranked_and_some_cannot(passes):

@@ -193,7 +193,14 @@ def _period_seconds(given: tuple[float, ...], passes: Any) -> tuple[float, ...]:
     period = np.asarray(passes["period"], dtype=int)
     lengths = np.zeros(max(len(given), period.max(initial=0)))
     lengths[: len(given)] = given
-    np.fmax.at(lengths, period - 1, np.asarray(passes["seconds"], dtype=float))
+    if "seconds" in passes:
+        seconds = np.asarray(passes["seconds"], dtype=float)
+    else:
+        clock = pd.Series(passes["time"], dtype=str).str.extract(r"(\d+):([\d.]+)$").astype(float)
+        seconds = clock.to_numpy() @ [60, 1] - [
+            60 * KICK_OFF_MINUTE.get(half, 0) for half in period
+        ]
+    np.fmax.at(lengths, period - 1, seconds)
     return tuple(lengths.round(1).tolist())
 
 

@@ -113,6 +113,8 @@ class Sheet:
         ]
         if not dataset.has_film:
             notes.append("This data has no film, so each clip is a still of the players in view.")
+        else:
+            notes.append("A pass that is not on film is shown as a still.")
         if not dataset.has_names:
             notes.append("It does not name teammates off the ball, so they have letters.")
         if dataset.skipped:
