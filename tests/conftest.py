@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from filelock import FileLock
 ROOT = Path(__file__).parents[1]
 REAL_DATA = Path(os.environ.get("PASSCHOICE_REAL_DATA", ROOT.parent / "shared" / "data"))
 
+gc.set_threshold(200_000)  # or Python spends its time searching the libraries for garbage
 os.environ["UV_PYTHON_DOWNLOADS"] = "never"
 os.environ["MPLBACKEND"] = "Agg"
 if "PYTEST_XDIST_WORKER" in os.environ:  # every core already has a worker

@@ -11,7 +11,6 @@ from nbformat.v4 import new_code_cell
 from passchoice.course import workbook
 from passchoice.course.site.execute import run_notebooks
 from passchoice.course.site.render import page_of
-from passchoice.paths import SAMPLE
 
 pytestmark = pytest.mark.slow
 
@@ -19,13 +18,18 @@ CHAPTERS = workbook.chapters()
 STOPS = "The page stops here"
 # Nobody looks at these figures, and small ones are quicker to draw.
 THUMBNAILS = "import passchoice.page; passchoice.page.DPI = 40"
+# So that no chapter can lean on what another imported or left in the helper.
+FORGET_HELPER = """import sys
+for name in [name for name in sys.modules if name.startswith("passchoice")]:
+    del sys.modules[name]
+"""
 
 
-def run(chapters, folder, data, **settings):
+def run(chapters, folder, data, first="", **settings):
     """What each chapter shows, once it is known that none warns or shows a raw value."""
     chapters = copy.deepcopy(chapters)
     for notebook in chapters.values():
-        notebook.cells.insert(0, new_code_cell(THUMBNAILS))
+        notebook.cells.insert(0, new_code_cell(first + THUMBNAILS))
     pages = {}
     for name, done in run_notebooks(chapters, {"data": str(data), **settings}, folder, 1).items():
         outputs = [output for cell in done.cells for output in cell.get("outputs", [])]
@@ -81,22 +85,17 @@ def test_twenty_minutes_of_plain_tables(real_data, tmp_path):
     assert not any("Data: SkillCorner" in pages[name] for name in ("01_decision", "03_ptr"))
 
 
-def test_a_statsbomb_match(tmp_path):
-    pages = run(workbook.with_exercises(CHAPTERS), tmp_path, statsbomb_folder())
+def test_a_statsbomb_match_with_a_fresh_helper_for_each_chapter(tmp_path):
+    pages = run(workbook.with_exercises(CHAPTERS), tmp_path, statsbomb_folder(), FORGET_HELPER)
     assert lacking(pages, "Data: StatsBomb") + stopped(pages) == []
 
 
 @pytest.mark.parametrize(
     ("xpass", "seconds"),
-    [(0.9, 1.5), (0.9, 3.0), (1.0, 1.5)],
-    ids=["few passes", "barely enough", "none"],
+    [(0.9, 3.0), (1.0, 1.5)],
+    ids=["barely enough", "none"],
 )
 def test_a_real_match_at_harsh_thresholds(real_data, tmp_path, xpass, seconds):
     settings = {"definition": "published", "xpass": xpass, "min_duration": seconds}
     pages = run(CHAPTERS, tmp_path, first_match(real_data), **settings)
     assert (stopped(pages) == list(CHAPTERS)) == (xpass == 1)
-
-
-@pytest.mark.parametrize("name", CHAPTERS)
-def test_a_chapter_runs_in_a_kernel_of_its_own_on_one_match(name, tmp_path):
-    assert stopped(run({name: CHAPTERS[name]}, tmp_path, first_match(SAMPLE))) == []

@@ -16,6 +16,11 @@ addEventListener("click", ({ target }) => {
   }
 });
 
+// The search button has words of its own, which a label would hide from voice control.
+addEventListener("DOMContentLoaded", () => {
+  document.querySelector(".search-button-field")?.removeAttribute("aria-label");
+});
+
 // From disk, a browser shows a linked notebook as JSON, but it does save what a script has made.
 addEventListener("click", (event) => {
   const link = event.target.closest("a[href*='_sources/'][href$='.ipynb']");

@@ -22,6 +22,7 @@ import numpy as np
 import pandas as pd
 import plain_tables
 import psutil
+import tournament
 from isal import igzip
 from nbformat.v4 import new_code_cell
 from peers import COLUMNS, PEERS
@@ -244,7 +245,32 @@ def book(args):
         report(f"passchoice book, {name}", seconds, note=note)
 
 
-PARTS = {part.__name__: part for part in (frames, tables, plain, models, calls, chapters, book)}
+def reports(args):
+    def timed(job, *subject):
+        out = ["--out", args.work / "reports"]
+        seconds, peak = command("-m", "passchoice", "report", args.season, *subject, *out)
+        report(f"passchoice report, {job}", seconds, note=f"peak {peak:.1f} GB")
+
+    with empty_cache(args):
+        timed("a match, nothing cached", "--match", 77)
+        first = pc.open_dataset(args.season).passes.iloc[0]
+        timed("a team, matches cached but not yet valued", "--team", first["team"])
+        timed("a team, cached", "--team", first["opponent"])
+        timed("a player, cached", "--player", first["player_id"])
+
+
+def statsbomb(args):
+    ours, kloppy = tournament.beside_kloppy()
+    report("StatsBomb files to pass table, CPU", ours, "kloppy, only loading", kloppy)
+    folder = tournament.make_tournament(args.work / "tournament")
+    with empty_cache(args):
+        out = args.work / "tournament book"
+        seconds, peak = command("-m", "passchoice", "book", "--data", folder, "--out", out)
+    report("passchoice book, 64 StatsBomb matches, no cache", seconds, note=f"peak {peak:.1f} GB")
+
+
+PARTS = (frames, tables, plain, statsbomb, models, calls, chapters, reports, book)
+PARTS = {part.__name__: part for part in PARTS}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])

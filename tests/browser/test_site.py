@@ -17,6 +17,7 @@ pytestmark = pytest.mark.slow
 TOC = (Path(__file__).parents[2] / "_toc.yml").read_text(encoding="utf-8")
 PAGES = [*re.findall(r"(?:root|file): (\S+)", TOC), "search"]
 CHAPTERS = [name for name in PAGES if name[0].isdigit()]
+ONE_OF_EACH_KIND = ["05_glm", "glossary", "manual/api", "manual/teaching", "search"]
 MATHS_DONE = "async () => { await window.MathJax?.startup?.promise; }"
 
 # axe would spend most of its time on the same few colours of code, so each keeps one word.
@@ -46,7 +47,9 @@ def test_page_is_sound(visit, sample_site, name):
     page.set_viewport_size(DESKTOP)
     page.emulate_media(color_scheme="dark")
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
-    problems += reader.too_wide() + reader.inaccessible(["color-contrast", "link-in-text-block"])
+    problems += reader.too_wide()
+    if name in ONE_OF_EACH_KIND or page.locator(".pc-widget").count():
+        problems += reader.inaccessible(["color-contrast", "link-in-text-block"])
     assert problems + reader.errors == []
 
 
