@@ -195,9 +195,8 @@ class Expectation:
         weights = guess.copy()
         for _ in range(100):
             expected = self.start.expected(self.X @ weights)
-            slope = self.start.slope(expected)
-            pull = learn * slope / self.start.variance(expected)
-            root = self.X * np.sqrt(pull * slope)[:, None]
+            pull = learn * self.start.slope(expected) / self.start.variance(expected)
+            root = self.X * np.sqrt(pull * self.start.slope(expected, least=0))[:, None]
             uphill = (pull * (outcome - expected)) @ self.X - self.prior @ weights
             step = np.linalg.solve(root.T @ root + self.prior, uphill)
             weights += step / max(1, np.abs(step).max() / 2)

@@ -62,10 +62,10 @@ class Chance:
         """Return each pass's expected score, given how far its situation shifts it."""
         return expit(self.start + shift) - self.par
 
-    def slope(self, expected: np.ndarray) -> np.ndarray:
-        """Return how fast the expected score moves with the shift."""
+    def slope(self, expected: np.ndarray, least: float = 0.001) -> np.ndarray:
+        """Return how fast the expected score moves with the shift, but no less than `least`."""
         chance = expected + self.par
-        return (chance * (1 - chance)).clip(0.001)
+        return (chance * (1 - chance)).clip(least)
 
     def variance(self, expected: np.ndarray) -> np.ndarray:
         """Return the variance of each pass's score."""
@@ -92,7 +92,7 @@ class Loss:
         """As for `Chance`."""
         return self.stake * shift - self.usual
 
-    def slope(self, expected: np.ndarray) -> np.ndarray:
+    def slope(self, expected: np.ndarray, least: float = 0.0) -> np.ndarray:
         """As for `Chance`."""
         return self.stake
 

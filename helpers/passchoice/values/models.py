@@ -116,5 +116,6 @@ def value(
         option = block.frames.attackers[teammates]
         values["risk"][at] = risk(block.carrier[row], option, block.pitch[row])
 
-    Parallel(n_jobs=-1, require="sharedmem")(delayed(fill)(*block) for block in blocks(moments))
+    jobs = -1 if len(moments) > 10 * BLOCK else 1  # on a few matches, threads only get in the way
+    Parallel(jobs, require="sharedmem")(delayed(fill)(*block) for block in blocks(moments))
     return values
