@@ -36,18 +36,20 @@ def new_context():
         return playwright.chromium.launch(executable_path=path)
 
     @cache
-    def firefox(motion, scripts):
-        # A stock Firefox is driven over WebDriver BiDi, and takes these only as preferences.
-        wishes = {"ui.prefersReducedMotion": int(motion == "reduce"), "javascript.enabled": scripts}
+    def firefox(motion):
+        # A stock Firefox is driven over WebDriver BiDi, which takes these only as preferences, and
+        # loses track of a page that Back brings out of memory.
+        wishes = {"ui.prefersReducedMotion": int(motion == "reduce")}
+        wishes["browser.sessionhistory.max_total_viewers"] = 0
         return playwright.firefox.launch(
             channel="moz-firefox", executable_path=path, firefox_user_prefs=wishes
         )
 
     def make(screen, theme, motion, scripts):
         if BROWSER == "firefox":
-            if theme != "light":
-                pytest.skip("Firefox cannot be told to emulate a theme")
-            return firefox(motion, scripts).new_context(viewport=screen)
+            if theme != "light" or not scripts:
+                pytest.skip("Firefox cannot be driven with another theme, or without scripts")
+            return firefox(motion).new_context(viewport=screen)
         return chromium().new_context(
             viewport=screen, color_scheme=theme, reduced_motion=motion, java_script_enabled=scripts
         )
