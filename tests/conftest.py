@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[1]
 REAL_DATA = Path(os.environ.get("PASSCHOICE_REAL_DATA", ROOT.parent / "shared" / "data"))
 
 gc.set_threshold(200_000)  # or Python spends its time searching the libraries for garbage
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every subprocess compiles its imports afresh
 os.environ["UV_PYTHON_DOWNLOADS"] = "never"
 os.environ["MPLBACKEND"] = "Agg"
 if "PYTEST_XDIST_WORKER" in os.environ:  # every core already has a worker
