@@ -74,3 +74,14 @@ def test_a_clubs_cards_show_the_leagues_further_ratings():
 def test_without_overreach_the_best_share_is_the_observed_rate():
     passes = choices(20, 30).assign(overreach=False)
     assert cards.shares(passes)["best"].tolist() == pytest.approx(pc.rate(passes)["observed"])
+
+
+def test_no_listed_miss_rests_on_an_option_valued_before_the_pass(real_data):
+    passes = pc.load_passes(real_data)
+
+    def stale(table):
+        worst = cards.costliest_misses(table).nlargest(30, "ptr")[["match_id", "event_id"]]
+        return worst.merge(passes)["best_valued_ago"].ne(0).sum()
+
+    assert stale(passes) == 0
+    assert stale(passes.drop(columns="best_valued_ago")) >= 10  # as the first release stored it

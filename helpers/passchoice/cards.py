@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from passchoice.columns import modelled
+from passchoice.columns import fresh, modelled
 from passchoice.errors import PassChoiceError, TooLittleData
 from passchoice.models.design import require
 from passchoice.ratings import pressure_gap, ranked, rate, role_of
@@ -57,8 +57,11 @@ def shares(passes: pd.DataFrame, by: str = "player_id") -> pd.DataFrame:
 
 
 def costliest_misses(passes: pd.DataFrame, count: int = 5) -> pd.DataFrame:
-    """Return each player's suboptimal passes of largest PTR, with where to find them on video."""
-    rows = modelled(passes)
+    """Return each player's suboptimal passes of largest PTR, with where to find them on video.
+
+    Only the `fresh` ones are listed, unless the table does not say when its options were valued.
+    """
+    rows = modelled(fresh(passes) if "best_valued_ago" in passes else passes)
     require(rows, ["player_id", "suboptimal", "ptr"])
     missed = rows[rows["suboptimal"].astype(bool)].filter(MISS_COLUMNS)
     missed = missed.sort_values(["player_id", "ptr"], ascending=[True, False], kind="stable")

@@ -71,7 +71,7 @@ def play(visit, tmp_path):
 def card_tables(dataset):
     passes = pc.load_passes(dataset, SETTINGS.replace(keep_overreach=True))
     ratings = pc.rate(pc.modelled(passes).query("~overreach").assign(expected=0.5), "player_id")
-    return cards.player_table(passes, ratings, SETTINGS), cards.costliest_misses(pc.fresh(passes))
+    return cards.player_table(passes, ratings, SETTINGS), cards.costliest_misses(passes)
 
 
 def number(text):
