@@ -118,8 +118,8 @@ def with_control(
 
     Args:
         data: The data that the table was made from.
-        table: An option table, or a pass table, in which the receiver is the best option. He is
-            placed by the tracking at the pass; the features are missing if he is not in it.
+        table: An option table, or a pass table, in which the receiver is the best option. The
+            features are missing for a receiver who is not in the tracking at the pass.
         moving: Use the players' velocities? By default only if no position is interpolated, since
             interpolation looks ahead and so can give away where the pass went.
         physics: The parameters.

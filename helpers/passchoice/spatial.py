@@ -48,7 +48,7 @@ def count_within(point: ArrayLike, players: ArrayLike, radius: float) -> np.ndar
 def lane(
     start: ArrayLike, end: ArrayLike, players: ArrayLike, width: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each player: is he in the lane of a pass, and how far is he from the pass?
+    """For each player: are they in the lane of a pass, and how far from the pass?
 
     The lane is the rectangle of this width around the segment from `start` to `end`, with its
     ends but not its sides. The distance is to the segment, not to the line through it.
