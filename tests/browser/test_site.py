@@ -52,6 +52,11 @@ def test_page_is_sound(visit, sample_site, name):
     assert problems + reader.errors == []
 
 
+def test_the_site_follows_a_readers_dark_theme(visit, sample_site):
+    page = visit(sample_site, "index.html", theme="dark").page
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
 def test_side_bars_are_accessible_in_the_light(visit, sample_site):
     assert visit(sample_site, "index.html", DESKTOP).inaccessible() == []
 
