@@ -42,7 +42,8 @@ sphinx:
     language: en
     # These have an ordinary meaning too, so they are linked only in the chapters that their entry names.
     everyday_terms: [above expected, accuracy, bar, baseline, credit, decision, definition, drift, expected,
-      flag, floor, gain, importance, leak, level, open, opportunity, points, precision, risk, smooth, spread]
+      flag, floor, gain, importance, leak, level, miss, open, opportunity, points, precision, risk,
+      smooth, spread]
     html_copy_source: false
     html_use_index: false
     myst_heading_anchors: 3
